@@ -1,0 +1,1 @@
+"""Everything that runs inside Blender. docs/architecture.md has the map."""

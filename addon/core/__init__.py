@@ -1,0 +1,1 @@
+"""Maths and shapes on whole NumPy arrays. Column vectors, Z up, radians. No Blender here."""

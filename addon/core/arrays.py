@@ -1,0 +1,42 @@
+"""Array types and the few helpers that every core module needs."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Values = Any  # Anything that np.asarray takes, Blender's vectors and matrices included.
+
+TINY = 1e-12
+
+
+def floats(values: Values) -> Array:
+    return np.asarray(values, dtype=np.float64)
+
+
+def identity(shape: tuple[int, ...] = (), size: int = 4) -> Array:
+    result = np.zeros((*shape, size, size))
+    result[..., range(size), range(size)] = 1.0
+    return result
+
+
+def length(vectors: Values) -> Array:
+    return np.linalg.norm(vectors, axis=-1)
+
+
+def unit(vectors: Values) -> Array:
+    """Unit vectors. A zero vector stays zero."""
+    vectors = floats(vectors)
+    size = length(vectors)[..., None]
+    return vectors / np.where(size > 0, size, 1.0)
+
+
+def perpendicular(vectors: Values) -> Array:
+    """Some unit vector at right angles to each vector."""
+    least_aligned = np.eye(3)[np.argmin(np.abs(vectors), axis=-1)]
+    return unit(np.cross(vectors, least_aligned))
+
+
+def transposed(matrices: Array) -> Array:
+    return np.swapaxes(matrices, -1, -2)

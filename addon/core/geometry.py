@@ -1,0 +1,140 @@
+"""Polygon meshes as arrays: welding patches together, transforming and merging."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from . import matrices
+from .arrays import Array, unit
+
+
+@dataclass(frozen=True)
+class Geometry:
+    """Faces are runs of corners, anticlockwise seen from outside."""
+
+    positions: Array  # Per vertex.
+    corners: Array  # The vertex of each corner.
+    normals: Array  # Per corner.
+    uvs: Array  # Per corner.
+    face_sizes: Array
+    smooth: Array  # Per face.
+    custom_normals: bool = False  # Averaging the faces would not give these normals.
+
+    @property
+    def face_starts(self) -> Array:
+        return _starts(self.face_sizes)
+
+    @property
+    def triangle_count(self) -> int:
+        return len(self.corners) - 2 * len(self.face_sizes)
+
+    def triangles(self) -> Array:
+        """Corner indices of a fan from each face's first corner."""
+        counts = self.face_sizes - 2
+        first = np.repeat(self.face_starts, counts)
+        second = first + 1 + _places(counts)
+        return np.stack([first, second, second + 1], axis=-1)
+
+    def transformed(self, matrix: Array) -> "Geometry":
+        """A mirroring matrix also reverses the faces, so that they still face outward."""
+        order = reversed_corners(self.face_sizes) if matrices.is_mirrored(matrix) else slice(None)
+        return replace(
+            self,
+            positions=self.positions @ matrix[:3, :3].T + matrix[:3, 3],
+            corners=self.corners[order],
+            normals=unit(self.normals[order] @ matrices.normal_matrix(matrix).T),
+            uvs=self.uvs[order],
+        )
+
+
+class Faces(NamedTuple):
+    """Loose faces with equal numbers of corners: arrays of (face, corner, component)."""
+
+    positions: Array
+    uvs: Array
+    normals: Array | None = None  # None shades them flat.
+
+
+def grid(positions: Array, uvs: Array, normals: Array | None = None) -> Faces:
+    """Quads over arrays of (row, column, component). Columns run right and rows run up."""
+
+    def quads(values: Array) -> Array:
+        corners = (values[:-1, :-1], values[:-1, 1:], values[1:, 1:], values[1:, :-1])
+        return np.stack(corners, axis=2).reshape(-1, 4, values.shape[-1])
+
+    return Faces(quads(positions), quads(uvs), None if normals is None else quads(normals))
+
+
+def weld(patches: Sequence[Faces], *, smooth: bool, custom_normals: bool = False) -> Geometry:
+    """One mesh with shared vertices. A quad with a collapsed edge becomes a triangle."""
+    loose = merge([_loose(patch, smooth=smooth) for patch in patches])
+    positions, corners = unique_rows(np.round(loose.positions, 9) + 0.0)
+    face_of = np.repeat(np.arange(len(loose.face_sizes)), loose.face_sizes)
+    following = np.arange(1, len(corners) + 1)
+    following[loose.face_starts + loose.face_sizes - 1] = loose.face_starts
+    keep = corners != corners[following]
+    sizes = np.bincount(face_of[keep], minlength=len(loose.face_sizes))
+    has_area = sizes >= 3
+    keep &= has_area[face_of]
+    used, corners = np.unique(corners[keep], return_inverse=True)
+    return Geometry(
+        positions[used],
+        corners,
+        loose.normals[keep],
+        loose.uvs[keep],
+        sizes[has_area],
+        loose.smooth[has_area],
+        custom_normals and smooth,
+    )
+
+
+def merge(parts: Sequence[Geometry]) -> Geometry:
+    offsets = _starts(np.array([len(part.positions) for part in parts]))
+    parts = [replace(p, corners=p.corners + at) for p, at in zip(parts, offsets, strict=True)]
+    names = [field.name for field in fields(Geometry) if field.name != "custom_normals"]
+    arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
+    return Geometry(**arrays, custom_normals=any(part.custom_normals for part in parts))
+
+
+def reversed_corners(face_sizes: Array) -> Array:
+    """The order of corners after every face is flipped about its first corner."""
+    starts, sizes = np.repeat(_starts(face_sizes), face_sizes), np.repeat(face_sizes, face_sizes)
+    return starts + -_places(face_sizes) % sizes
+
+
+def _loose(faces: Faces, *, smooth: bool) -> Geometry:
+    count, size, _ = faces.positions.shape
+    normals = faces.normals if smooth else None
+    is_smooth = np.full(count, normals is not None)
+    if normals is None:
+        areas = np.cross(faces.positions, np.roll(faces.positions, -1, axis=1)).sum(axis=1)
+        normals = np.repeat(unit(areas), size, axis=0)
+    return Geometry(
+        faces.positions.reshape(-1, 3),
+        np.arange(count * size),
+        normals.reshape(-1, 3),
+        faces.uvs.reshape(-1, 2),
+        np.full(count, size),
+        is_smooth,
+    )
+
+
+def unique_rows(rows: Array) -> tuple[Array, Array]:
+    """np.unique(axis=0) with its inverse, at a fifth of the cost."""
+    order = np.lexsort(rows.T)
+    ordered = rows[order]
+    is_new = np.append(True, (ordered[1:] != ordered[:-1]).any(axis=1))
+    inverse = np.empty(len(rows), dtype=np.intp)
+    inverse[order] = np.cumsum(is_new) - 1
+    return ordered[is_new], inverse
+
+
+def _starts(sizes: Array) -> Array:
+    return np.cumsum(sizes) - sizes
+
+
+def _places(sizes: Array) -> Array:
+    """0, 1, 2… within each run."""
+    return np.arange(sizes.sum()) - np.repeat(_starts(sizes), sizes)
