@@ -1,0 +1,1 @@
+"""The commands behind `api`. Each checks its input before it changes anything."""

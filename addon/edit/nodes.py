@@ -1,0 +1,92 @@
+"""Making nodes, and asking where they are."""
+
+import bpy
+from bpy.types import Collection, Object
+from mathutils import Matrix, Vector
+
+from .. import sync
+from ..core import matrices
+from ..core.arrays import Values
+from ..model import pose
+from ..model.changes import journal
+from ..model.errors import SceneNodeError, require_node, require_numbers, require_object
+from ..model.node import is_node, node_of
+from ..model.parts import local_matrices, points, read_part, read_parts
+from ..native import mesh, transform
+from .primitives import PrimitiveKey, find_primitive
+
+
+def add_node(
+    name: str = "Node",
+    *,
+    parent: Object | None = None,
+    origin: Values = (0, 0, 0),
+    pivot: Values = (0, 0, 0),
+    pivot_rotation: Values = (0, 0, 0),
+    location: Values = (0, 0, 0),
+    rotation: Values = (0, 0, 0),
+    scale: Values = (1, 1, 1),
+    collection: Collection | None = None,
+    empty: bool = False,
+) -> Object:
+    """Adds a node to `collection`, else to its parent's, else to the active one.
+
+    It is a mesh object, so that the reference stays good when it gains primitives. With
+    `empty` it is an Empty, which is replaced by a mesh object if it ever gains one.
+    """
+    if not isinstance(name, str):
+        raise SceneNodeError(f"name needs text, not {name!r}")
+    given = {"origin": origin, "pivot": pivot, "pivot_rotation": pivot_rotation}
+    given |= {"location": location, "rotation": rotation, "scale": scale}
+    values = {key: require_numbers(key, value) for key, value in given.items()}
+    collection = collection or _home(None if parent is None else require_object(parent))
+    if collection.library or collection.override_library:
+        raise SceneNodeError(f"The collection '{collection.name}' is linked from another file")
+    obj = bpy.data.objects.new(name, None) if empty else mesh.new_object(name)
+    collection.objects.link(obj)
+    obj.location, obj.rotation_euler = values["location"], values["rotation"]
+    obj.scale = values["scale"]
+    if parent:
+        obj.parent = parent
+        obj.matrix_parent_inverse = pose.as_matrix(matrices.rigid_inverse(pose.rest_hinge(parent)))
+    node = node_of(obj)
+    with journal.held():
+        node.enabled = True
+        node.origin = values["origin"]
+        node.pivot = node.derived.pivot = values["pivot"]
+        node.pivot_rotation = node.derived.tilt = values["pivot_rotation"]
+        transform.write(obj, pose.Children())
+    return obj
+
+
+def world_matrix(obj: Object, primitive: PrimitiveKey | None = None) -> Matrix:
+    """W at the current frame, or MyXformMat for one of the node's primitives."""
+    sync.flush()
+    sync.update(filter(is_node, pose.with_ancestors([require_object(obj)])))
+    world = pose.world_matrix(obj)
+    if primitive is not None:
+        world = world @ local_matrices([read_part(find_primitive(obj, primitive)[0])])[0]
+    return pose.as_matrix(world)
+
+
+def world_point(obj: Object, point: Values, primitive: PrimitiveKey | None = None) -> Vector:
+    """Where a point of the node, or of one primitive's unscaled shape, is in the world."""
+    return world_matrix(obj, primitive) @ Vector(require_numbers("point", point))
+
+
+def bounds(obj: Object, primitive: PrimitiveKey | None = None) -> tuple[Vector, Vector] | None:
+    """The lowest and highest corner of a node, or of one unscaled shape, if it has any vertex."""
+    if primitive is None:
+        positions = points(read_parts(require_node(obj))[0])
+    else:
+        part = read_part(find_primitive(obj, primitive)[0])
+        positions = part.positions if part.shape != "MESH" or part.mesh else points([])
+    return (Vector(positions.min(0)), Vector(positions.max(0))) if len(positions) else None
+
+
+def _home(parent: Object | None) -> Collection:
+    active = bpy.context.collection or bpy.context.scene.collection
+    if parent is None or len(bpy.data.collections) == 0:
+        return active
+    own = [c for c in parent.users_collection if not (c.library or c.override_library)]
+    return active if active in own or not own else own[0]

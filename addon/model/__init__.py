@@ -1,0 +1,1 @@
+"""What the user edits: the property groups, and reading them into arrays."""

@@ -1,0 +1,48 @@
+"""Keeps track of which objects are nodes, and notices changes that Blender does not announce."""
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ..core.arrays import Array
+from . import lookup
+from .changes import journal
+from .node import is_node
+
+_WATCHED = (("delta_location", 3), ("delta_rotation_euler", 3), ("delta_rotation_quaternion", 4))
+
+
+class Census:
+    def __init__(self) -> None:
+        journal.nodes = set()
+        self._all = np.empty(0, np.int32)
+        self._rows: dict[int, int] = {}
+        self._states = np.empty((0, 11))
+
+    def nodes(self) -> list[Object]:
+        return [obj for obj in lookup.find(bpy.data.objects, journal.nodes) if is_node(obj)]
+
+    def changed(self) -> list[Object]:
+        """Nodes that are new since the last call, or have other deltas or another rotation mode."""
+        objects = bpy.data.objects
+        everyone = lookup.uids(objects)
+        found: set[int] = set()
+        previous: Array | slice = slice(None)
+        if not np.array_equal(everyone, self._all):
+            listed = everyone.tolist()
+            rows = {uid: row for row, uid in enumerate(listed)}
+            newcomers = lookup.find(objects, rows.keys() - self._rows.keys())
+            found = {obj.session_uid for obj in newcomers if is_node(obj)}
+            journal.nodes = (journal.nodes & rows.keys()) | found
+            previous = np.array([self._rows.get(uid, 0) for uid in listed], np.intp)
+            self._all, self._rows = everyone, rows
+        if not journal.nodes:
+            self._states = self._states[:0]
+            return []
+        modes = lookup.column(objects, "rotation_mode", dtype=np.int32)
+        states = np.column_stack([*(lookup.column(objects, *field) for field in _WATCHED), modes])
+        differs = (
+            (states != self._states[previous]).any(axis=1) if len(self._states) else slice(None)
+        )
+        self._states = states
+        return lookup.find(objects, found | journal.nodes.intersection(everyone[differs].tolist()))

@@ -1,0 +1,46 @@
+"""Records which data-blocks the user has edited, until `sync` catches up with them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from bpy.types import ID
+
+
+@dataclass
+class Journal:
+    dirty: set[int] = field(default_factory=set)  # Session UIDs.
+    nodes: set[int] = field(default_factory=set)  # Those of every node in the file.
+    revision: int = 0  # Grows whenever a drawing of the scene may be out of date.
+    on_edit: Callable[[ID], None] | None = None
+    holds: int = 0
+
+    def record(self, block: ID) -> None:
+        self.dirty.add(block.session_uid)
+        self.revision += 1
+        if self.on_edit and not self.holds:
+            self.on_edit(block)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Edits made inside are recorded, and nothing reacts to them yet."""
+        self.holds += 1
+        try:
+            yield
+        finally:
+            self.holds -= 1
+
+
+journal = Journal()
+
+
+def _edited(group: Any, _context: Any) -> None:
+    journal.record(group.id_data)
+
+
+# Keywords for a property that the user edits, and for one that cannot be keyed.
+KEYABLE: dict[str, Any] = {"update": _edited, "override": {"LIBRARY_OVERRIDABLE"}}
+STATIC: dict[str, Any] = {**KEYABLE, "options": set()}
+POINTER: dict[str, Any] = KEYABLE
+HIDDEN: dict[str, Any] = {"options": {"HIDDEN"}, "override": {"LIBRARY_OVERRIDABLE"}}

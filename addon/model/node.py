@@ -1,0 +1,74 @@
+"""`SceneNode`, which lives on `Object.scene_node`."""
+
+from typing import Any
+
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Object, PropertyGroup
+
+from .changes import HIDDEN, KEYABLE, STATIC
+from .primitive import NodePrimitive
+
+FORMAT_VERSION = 1
+
+
+class DerivedState(PropertyGroup):
+    """What was last written to the object. It tells our writes from everybody else's."""
+
+    version: IntProperty(**HIDDEN)
+    pivot: FloatVectorProperty(**HIDDEN)  # The rest pivot, where the object's origin is.
+    tilt: FloatVectorProperty(**HIDDEN)
+    delta_location: FloatVectorProperty(**HIDDEN)
+    delta_rotation_euler: FloatVectorProperty(**HIDDEN)
+    delta_rotation_quaternion: FloatVectorProperty(size=4, default=(1, 0, 0, 0), **HIDDEN)
+    rotation_mode: StringProperty(**HIDDEN)
+    recipe: StringProperty(**HIDDEN)  # That of the mesh which the object was given.
+    primitive_count: IntProperty(**HIDDEN)
+    problem: StringProperty(**HIDDEN)  # Shown in the panel.
+
+
+class SceneNode(PropertyGroup):
+    enabled: BoolProperty(name="Scene Node", description="This object is a node", **STATIC)
+    origin: FloatVectorProperty(
+        name="Rest Position",
+        description="Where the node sits in its parent while its location is zero",
+        subtype="TRANSLATION",
+        **STATIC,
+    )
+    pivot: FloatVectorProperty(
+        name="Pivot",
+        description="The point that the node turns and scales about, in its own coordinates",
+        subtype="TRANSLATION",
+        **KEYABLE,
+    )
+    pivot_rotation: FloatVectorProperty(
+        name="Hinge Tilt",
+        description="Tilts the axes that the node turns and scales along",
+        subtype="EULER",
+        **STATIC,
+    )
+    primitives: CollectionProperty(
+        type=NodePrimitive, name="Primitives", override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
+    )
+    active_index: IntProperty(name="Active Primitive", min=0, **HIDDEN)
+    derived: PointerProperty(type=DerivedState, **HIDDEN)
+
+    @property
+    def active_primitive(self) -> NodePrimitive | None:
+        primitives = self.primitives
+        return primitives[min(self.active_index, len(primitives) - 1)] if primitives else None
+
+
+def node_of(obj: Any) -> SceneNode:
+    return obj.scene_node
+
+
+def is_node(obj: Object | None) -> bool:
+    # Reading the group would create it, and leave our data on other people's objects.
+    return obj is not None and obj.is_property_set("scene_node") and node_of(obj).enabled

@@ -1,0 +1,120 @@
+"""A node's primitives as plain values, for `native` and `draw` to share."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from bpy.types import Material, Mesh, Object
+
+from ..core import matrices, rotations, shapes
+from ..core.arrays import Array
+from ..core.geometry import Geometry
+from . import meshes
+from .node import node_of
+from .primitive import NodePrimitive
+
+Numbers = tuple[float, ...]
+
+WHITE = (1.0, 1.0, 1.0, 1.0)
+DEFAULT_GREY = tuple(np.array([0.8, 0.8, 0.8, 1], np.float32).tolist())  # Blender's "no material".
+MOST_TRIANGLES = 20_000_000
+PRIMITIVES = "scene_node.primitives["  # How the data path of every primitive starts.
+
+
+class Paint(NamedTuple):
+    material: Material | None
+    color: Numbers
+
+
+class Part(NamedTuple):
+    index: int  # type: ignore[assignment]
+    shape: str
+    parameters: Numbers
+    mesh: Mesh | None
+    order: str
+    location: Numbers
+    rotation: Numbers
+    scale: Numbers
+    pivot: Numbers
+    color: Numbers
+    material: Material | None
+
+    @property
+    def geometry(self) -> Geometry:
+        """For built-in shapes."""
+        return shapes.build(self.shape, self.parameters)
+
+    @property
+    def geometry_key(self) -> tuple[str, Numbers] | str:
+        return meshes.contents(self.mesh) if self.mesh else (self.shape, self.parameters)
+
+    @property
+    def positions(self) -> Array:
+        return meshes.positions(self.mesh) if self.mesh else self.geometry.positions
+
+    @property
+    def triangle_count(self) -> int:
+        return meshes.triangle_count(self.mesh) if self.mesh else self.geometry.triangle_count
+
+    @property
+    def paints(self) -> list[Paint]:
+        """One for the whole shape, or one for each material slot of its mesh."""
+        if self.material or not self.mesh or not any(self.mesh.materials):
+            return [Paint(self.material, self.color)]
+        grey = tuple(c * g for c, g in zip(self.color, DEFAULT_GREY, strict=True))
+        return [Paint(slot, self.color if slot else grey) for slot in self.mesh.materials]
+
+
+def read_part(primitive: NodePrimitive, index: int = 0) -> Part:
+    shape = primitive.shape
+    return Part(
+        index,
+        shape,
+        primitive.parameters,
+        primitive.mesh if shape == "MESH" else None,
+        primitive.order,
+        primitive.location[:],
+        primitive.rotation[:],
+        primitive.scale[:],
+        primitive.pivot[:],
+        primitive.color[:],
+        primitive.material,
+    )
+
+
+def read_parts(obj: Object) -> tuple[list[Part], str]:
+    """The primitives that can be shown, and why the last of the others cannot."""
+    parts: list[Part] = []
+    problem, triangles = "", 0
+    for index, primitive in enumerate(node_of(obj).primitives):
+        part = read_part(primitive, index)
+        numbers = part.parameters + part.location + part.rotation + part.scale + part.pivot
+        if not abs(sum(numbers + part.color)) < 1e30:
+            problem = f"'{primitive.name}' has a value that is not a finite number"
+        elif part.shape == "MESH" and not part.mesh:
+            problem = f"'{primitive.name}' has no mesh"
+        elif (triangles := triangles + part.triangle_count) > MOST_TRIANGLES:
+            return parts, f"'{primitive.name}' takes the node past {MOST_TRIANGLES:,} triangles"
+        else:
+            parts.append(part)
+    return parts, problem
+
+
+def local_matrices(parts: Sequence[Part]) -> Array:
+    """P · T·R·S · P⁻¹ of each part."""
+    values = np.array([(p.location, p.rotation, p.scale, p.pivot) for p in parts]).reshape(-1, 4, 3)
+    orders = np.array([part.order for part in parts])
+    result = np.empty((len(parts), 4, 4))
+    for order in set(orders.tolist()):
+        rows = orders == order
+        location, angles, scale, pivot = values[rows].transpose(1, 0, 2)
+        result[rows] = matrices.compose(
+            location, rotations.euler(angles), scale, pivot=pivot, order=order
+        )
+    return result
+
+
+def points(parts: Sequence[Part]) -> Array:
+    """Every vertex, in the node's coordinates."""
+    placed = map(matrices.points, local_matrices(parts), (part.positions for part in parts))
+    return np.concatenate([np.empty((0, 3)), *placed])

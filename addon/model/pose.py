@@ -1,0 +1,120 @@
+"""Where nodes are: their properties read into arrays and composed by the core."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import bpy
+import numpy as np
+from bpy.types import Object
+from mathutils import Matrix
+
+from ..core import matrices, rotations
+from ..core.arrays import Array, floats
+from ..core.hierarchy import ROOT, Hierarchy
+from .node import is_node, node_of
+
+TILT_CONSTRAINT = "Scene Node Tilt"
+HINGE_CONSTRAINT = "Scene Node Hinge"
+
+
+def as_matrix(values: Array) -> Matrix:
+    return Matrix(values.tolist())
+
+
+def rotation_path(obj: Object) -> str:
+    special = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
+    return special.get(obj.rotation_mode, "rotation_euler")
+
+
+def rotation(obj: Object) -> Array:
+    return rotations.from_channels(obj.rotation_mode, getattr(obj, rotation_path(obj)))
+
+
+def scale(obj: Object) -> Array:
+    return floats(obj.scale) * obj.delta_scale
+
+
+def rest_hinge(obj: Object | None) -> Array:
+    """Q₀: Blender's matrix for an object is W · Q₀. The identity for anything but a node."""
+    if not is_node(obj):
+        return np.eye(4)
+    derived = node_of(obj).derived
+    return _hinge(derived.pivot[:], derived.tilt[:])
+
+
+@lru_cache(maxsize=256)
+def _hinge(pivot: tuple[float, ...], tilt: tuple[float, ...]) -> Array:
+    return matrices.hinge(pivot, tilt)
+
+
+def linear(obj: Object) -> Array:
+    """M, the 3×3 part of a node's local matrix."""
+    tilt = rotations.euler(node_of(obj).pivot_rotation)
+    return matrices.node_linear(rotation(obj), scale(obj), tilt)
+
+
+def local_matrix(obj: Object) -> Array:
+    """L"""
+    if not is_node(obj):
+        return floats(obj.matrix_basis)
+    node = node_of(obj)
+    return matrices.node_local(floats(node.origin) + obj.location, linear(obj), node.pivot)
+
+
+def parent_offset(obj: Object) -> Array:
+    """K"""
+    return rest_hinge(obj.parent) @ floats(obj.matrix_parent_inverse) if obj.parent else np.eye(4)
+
+
+def constraints(obj: Object) -> list[bpy.types.Constraint]:
+    """The user's constraints that are switched on."""
+    return [c for c in obj.constraints if c.enabled and c.name != TILT_CONSTRAINT]
+
+
+def is_posed_by_blender(obj: Object) -> bool:
+    has_special_parent = obj.parent and (obj.parent_type != "OBJECT" or obj.parent.type == "CURVE")
+    return bool(has_special_parent or obj.rigid_body or constraints(obj))
+
+
+def with_ancestors(objects: Sequence[Object]) -> list[Object]:
+    """The objects, without repeats, and then everything that they hang from."""
+    found = dict.fromkeys(objects)
+    for obj in objects:
+        while (obj := obj.parent) and obj not in found:
+            found[obj] = None
+    return list(found)
+
+
+def world_matrices(objects: Sequence[Object]) -> Array:
+    """W of each object."""
+    family = with_ancestors(objects)
+    rows = {obj: row for row, obj in enumerate(family)}
+    if any(obj.animation_data or is_posed_by_blender(obj) for obj in family):
+        bpy.context.view_layer.update()  # Runs drivers and constraints.
+    local = np.empty((len(family), 4, 4))
+    parents = np.full(len(family), ROOT)
+    for obj, row in rows.items():
+        if is_posed_by_blender(obj):
+            local[row] = floats(obj.matrix_world) @ matrices.rigid_inverse(rest_hinge(obj))
+        else:
+            local[row] = parent_offset(obj) @ local_matrix(obj)
+            parents[row] = rows.get(obj.parent, ROOT)
+    return Hierarchy(parents).world(local)[[rows[obj] for obj in objects]]
+
+
+def world_matrix(obj: Object) -> Array:
+    return world_matrices([obj])[0]
+
+
+class Children:
+    """Every object's children, found once. `Object.children` searches the file at each call."""
+
+    def __init__(self) -> None:
+        self._by_parent: dict[Object, list[Object]] | None = None
+
+    def of(self, parent: Object) -> list[Object]:
+        if self._by_parent is None:
+            self._by_parent = {}
+            for obj in bpy.data.objects:
+                self._by_parent.setdefault(obj.parent, []).append(obj)
+        return self._by_parent.get(parent, [])

@@ -1,0 +1,1 @@
+"""The ordinary Blender data that is derived from nodes: transforms, meshes, materials."""

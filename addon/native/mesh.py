@@ -1,0 +1,116 @@
+"""Gives a node the real mesh that its primitives make. Equal nodes share one."""
+
+import bpy
+from bpy.types import Material, Mesh, Object
+
+from ..core import matrices
+from ..model import meshes, pose
+from ..model.meshes import mesh_of
+from ..model.node import node_of
+from ..model.parts import Part, local_matrices, read_parts
+from ..model.stamps import mesh_stamp, recipe_of
+from . import tints
+from .assemble import Piece, assemble
+from .index import RecipeIndex
+
+index = RecipeIndex("meshes", recipe_of)
+_NOTHING = "nothing"
+
+
+def recipe(obj: Object, parts: list[Part]) -> str:
+    derived = node_of(obj).derived
+    ingredients = [
+        (part.geometry_key, part.order, part.location, part.rotation, part.scale, part.pivot)
+        + tuple((paint.material and paint.material.name_full, paint.color) for paint in part.paints)
+        for part in parts
+    ]
+    return meshes.digest(ingredients, derived.pivot[:], derived.tilt[:]) if parts else _NOTHING
+
+
+class Inspections:
+    """What others have done to derived meshes. Each is looked at once, however many share it."""
+
+    def __init__(self) -> None:
+        self._edits: dict[int, set[str]] = {}
+
+    def edits(self, mesh: Mesh, user: Object) -> set[str]:
+        """The fields of `Fingerprint` that are not as we left them, and "materials"."""
+        if mesh.session_uid not in self._edits:
+            mark = mesh_stamp(mesh)
+            has_weights = mark.has_weights or (user.data == mesh and bool(user.vertex_groups))
+            now = meshes.fingerprint(mesh, has_weights=has_weights)._asdict()
+            changed = {name for name, value in now.items() if value != getattr(mark, name)}
+            if mark.blender != bpy.app.version_string:
+                changed.discard("details")
+            if mesh.materials[:] != [slot.material for slot in mark.slots]:
+                changed.add("materials")
+            self._edits[mesh.session_uid] = changed
+        return self._edits[mesh.session_uid]
+
+    def stamp(self, obj: Object, wanted: str) -> None:
+        """Marks the object's mesh, as it stands, as the result of a recipe."""
+        mesh = mesh_of(obj)
+        mark = mesh_stamp(mesh)
+        mark.recipe, mark.blender = wanted, bpy.app.version_string
+        mark.has_weights = bool(obj.vertex_groups)
+        fingerprint = meshes.fingerprint(mesh, has_weights=mark.has_weights)
+        mark.positions, mark.faces, mark.smoothing, mark.details = fingerprint
+        mark.slots.clear()
+        for material in mesh.materials:
+            mark.slots.add().material = material
+        index.add(mesh)
+        self._edits[mesh.session_uid] = set()
+
+
+def write(obj: Object, inspections: Inspections) -> None:
+    """The caller has made sure that the present mesh holds no work of the user's."""
+    derived = node_of(obj).derived
+    parts, derived.problem = read_parts(obj)
+    derived.primitive_count = len(node_of(obj).primitives)
+    derived.recipe = wanted = recipe(obj, parts)
+    old = mesh_of(obj)
+    materials, slots = material_slots(parts)
+
+    def fits(mesh: Mesh | None) -> bool:
+        is_right = recipe_of(mesh) == wanted and mesh.materials[:] == materials
+        return is_right and not inspections.edits(mesh, obj)
+
+    if fits(old):
+        return
+    old_materials = old.materials[:]
+    mesh = index.get(wanted)
+    is_new = not fits(mesh)
+    if is_new:
+        is_spare = recipe_of(old) and old.users == 1 and not (old.library or old.shape_keys)
+        to_object = matrices.rigid_inverse(pose.rest_hinge(obj)) @ local_matrices(parts)
+        pieces = list(map(Piece, parts, to_object, slots))
+        mesh = assemble(pieces, materials, old if is_spare and not obj.vertex_groups else None)
+    obj.data = mesh
+    if recipe_of(old) and not old.users:
+        bpy.data.meshes.remove(old, do_unlink=False)
+    if is_new:
+        mesh.name = obj.name if parts else "No Primitives"
+        inspections.stamp(obj, wanted)
+    tints.discard_unused(old_materials)
+
+
+def new_object(name: str) -> Object:
+    """A mesh object that is ready to be a node with no primitives."""
+    shared = index.get(_NOTHING)
+    is_new = shared is None or len(shared.vertices) > 0
+    obj = bpy.data.objects.new(name, bpy.data.meshes.new("No Primitives") if is_new else shared)
+    if is_new:
+        Inspections().stamp(obj, _NOTHING)
+    node_of(obj).derived.recipe = _NOTHING
+    return obj
+
+
+def material_slots(parts: list[Part]) -> tuple[list[Material | None], list[list[int]]]:
+    """The materials of the merged mesh, and which of them each part's paints use."""
+    wanted = [[tints.material_for(paint) for paint in part.paints] for part in parts]
+    if len(parts) == 1 and parts[0].mesh and len(wanted[0]) > 1:
+        # Modifiers and the object's own slots count on a mesh keeping its slot numbers.
+        return wanted[0], [list(range(len(wanted[0])))]
+    numbers = {m: n for n, m in enumerate(dict.fromkeys(m for row in wanted for m in row))}
+    slots = [[numbers[material] for material in row] for row in wanted]
+    return list(numbers) if any(numbers) else [], slots

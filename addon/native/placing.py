@@ -1,0 +1,44 @@
+"""Changing a primitive so that it lands on a given matrix."""
+
+import numpy as np
+from bpy.types import Mesh
+
+from ..core import matrices
+from ..core.arrays import Array, floats
+from ..core.decomposition import decompose
+from ..model import pose
+from ..model.parts import local_matrices, read_part
+from ..model.primitive import NodePrimitive
+from .assemble import Piece, assemble
+
+
+def shift(primitive: NodePrimitive, change: Array) -> None:
+    """Multiplies the primitive's matrix by `change`, on the left."""
+    if primitive.order[0] == "T" and np.allclose(change[:3, :3], np.eye(3), rtol=0, atol=1e-6):
+        primitive.location = floats(primitive.location) + change[:3, 3]
+    else:
+        place(primitive, change @ local_matrices([read_part(primitive)])[0])
+
+
+def place(primitive: NodePrimitive, matrix: Array) -> None:
+    """Shear cannot be written as T·R·S, so a sheared shape becomes a mesh that holds it."""
+    if decompose(matrix).is_sheared and (primitive.shape != "MESH" or primitive.mesh):
+        linear = matrices.affine(matrix[:3, :3])
+        turn_into_mesh(primitive, linear)
+        primitive.pivot = matrices.points(linear, primitive.pivot)
+        matrix = matrices.translation(matrix[:3, 3])
+    location, rotation, scale, _ = decompose(matrices.about(-floats(primitive.pivot), matrix))
+    primitive.order = "TRS"
+    primitive.location, primitive.scale = location, scale
+    primitive.rotation = pose.as_matrix(rotation).to_euler("XYZ", primitive.rotation)
+
+
+def turn_into_mesh(primitive: NodePrimitive, baked: Array) -> Mesh:
+    """Gives the primitive a mesh of its own: its shape, transformed by `baked`."""
+    part = read_part(primitive)
+    materials = part.mesh.materials[:] if part.mesh else []
+    mesh = assemble([Piece(part, baked, list(range(len(materials) or 1)))], materials)
+    mesh.property_unset("scene_node")
+    mesh.name = primitive.name or "Mesh"
+    primitive.shape, primitive.mesh = "MESH", mesh
+    return mesh

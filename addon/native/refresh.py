@@ -1,0 +1,101 @@
+"""Brings the ordinary Blender data of nodes up to date."""
+
+from collections.abc import Iterable
+
+import bpy
+import numpy as np
+from bpy.types import Material, Mesh, Object
+
+from ..core import matrices
+from ..model import pose
+from ..model.errors import why_locked
+from ..model.materials import as_paint
+from ..model.meshes import mesh_of
+from ..model.node import FORMAT_VERSION, is_node, node_of
+from ..model.stamps import recipe_of
+from . import empties, foreign, mesh, placing, transform
+
+_MOVEMENT = 1e-7
+
+
+def needs_mesh_object(obj: Object) -> bool:
+    return obj.type == "EMPTY" and is_node(obj) and len(node_of(obj).primitives) > 0
+
+
+def is_stale(obj: Object) -> bool:
+    """A quick look for changes that no property of ours has announced."""
+    node = node_of(obj)
+    derived = node.derived
+    has_other_mesh = obj.type == "MESH" and recipe_of(mesh_of(obj)) != derived.recipe
+    has_other_count = len(node.primitives) != derived.primitive_count
+    return has_other_mesh or has_other_count or transform.is_stale(obj)
+
+
+class Refresh:
+    """One pass over some nodes. It holds references, so it must not outlive the call."""
+
+    def __init__(self) -> None:
+        self.children = pose.Children()
+        self.inspections = mesh.Inspections()
+        self._takers: dict[int, list[Object]] = {}
+        self._waiting: list[Object] = []
+
+    def run(self, objects: Iterable[Object]) -> list[Object]:
+        """Returns the nodes that it refreshed, which may be more than it was given."""
+        self._waiting = list(objects)
+        done = []
+        for obj in self._waiting:
+            if is_node(obj) and not why_locked(obj):
+                if needs_mesh_object(obj):
+                    obj = empties.swap_for_mesh_object(obj)
+                    self.children = pose.Children()
+                self._refresh(obj)
+                done.append(obj)
+        return done
+
+    def _refresh(self, obj: Object) -> None:
+        # In any other mode the user is at work on the mesh. It is taken in when they leave.
+        has_mesh = obj.type == "MESH" and obj.mode == "OBJECT" and not mesh_of(obj).is_editmode
+        if obj.type == "MESH" and not has_mesh:
+            return
+        node = node_of(obj)
+        node.derived.version = FORMAT_VERSION
+        if has_mesh:
+            self._absorb_mesh(obj)
+        before = pose.rest_hinge(obj)
+        transform.absorb(obj)
+        if (after := pose.rest_hinge(obj)) is not before and np.abs(
+            after - before
+        ).max() > _MOVEMENT:
+            for primitive in node.primitives:
+                placing.shift(primitive, after @ matrices.rigid_inverse(before))
+        transform.write(obj, self.children)
+        if has_mesh:
+            mesh.write(obj, self.inspections)
+
+    def _absorb_mesh(self, obj: Object) -> None:
+        data = mesh_of(obj)
+        recipe = recipe_of(data)
+        if not recipe or recipe != node_of(obj).derived.recipe:
+            foreign.take_mesh(obj)
+        elif (edits := self.inspections.edits(data, obj)) and obj in self._takers_of(data, obj):
+            foreign.absorb_edits(obj, edits)
+
+    def _takers_of(self, data: Mesh, obj: Object) -> list[Object]:
+        """Sharing was our idea, so a write is meant for the selected sharers, if there are any."""
+        if data.session_uid not in self._takers:
+            sharers = [other for other in bpy.data.objects if other.data == data]
+            self._waiting += [other for other in sharers if other != obj]
+            self._takers[data.session_uid] = [s for s in sharers if s.select_get()] or sharers
+        return self._takers[data.session_uid]
+
+
+def release(tint: Material, nodes: Iterable[Object]) -> list[Object]:
+    """The user has edited a derived material, so it is theirs now. Returns the nodes with it."""
+    paint = as_paint(tint)
+    tint.property_unset("scene_node_tint")
+    users = [obj for obj in nodes if obj.type == "MESH" and tint in mesh_of(obj).materials[:]]
+    for obj in users:
+        if not foreign.repaint(obj, {paint: tint}):
+            foreign.take_mesh(obj)
+    return users

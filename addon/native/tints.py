@@ -1,0 +1,75 @@
+"""The materials that show a primitive's colour to the rest of Blender."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Material
+from mathutils import Color
+
+from .. import compat
+from ..model import materials
+from ..model.meshes import digest
+from ..model.parts import DEFAULT_GREY, WHITE, Paint
+from ..model.stamps import is_tint, tint_stamp
+from . import shader_tree
+from .index import RecipeIndex
+
+index = RecipeIndex("materials", lambda m: tint_stamp(m).recipe if is_tint(m) else "")
+
+
+def material_for(paint: Paint) -> Material | None:
+    """Equal paints share one material."""
+    if paint.color == (WHITE if paint.material else DEFAULT_GREY):
+        return paint.material
+    recipe = digest(paint.material and paint.material.name_full, paint.color)
+    found = index.get(recipe)
+    if found and materials.as_paint(found) == paint and not is_edited(found):
+        return found
+    return _make(paint, recipe)
+
+
+def is_edited(tint: Material) -> bool:
+    stamp = tint_stamp(tint)
+    return stamp.blender == bpy.app.version_string and stamp.contents != materials.contents(tint)
+
+
+def follow(source: Material) -> None:
+    """Makes the tinted copies of a material again, after it has changed."""
+    copies = [m for m in bpy.data.materials if is_tint(m) and tint_stamp(m).source == source]
+    for old in copies:
+        if not old.library and not is_edited(old):
+            name = old.name
+            new = _make(materials.as_paint(old), tint_stamp(old).recipe)
+            old.user_remap(new)
+            bpy.data.materials.remove(old)
+            new.name = name
+            index.add(new)
+
+
+def discard_unused(candidates: list[Material | None]) -> None:
+    for material in set(candidates):
+        if is_tint(material) and not material.users and not is_edited(material):
+            bpy.data.materials.remove(material, do_unlink=False)
+
+
+def _make(paint: Paint, recipe: str) -> Material:
+    channels = Color(np.clip(paint.color[:3], 0, 1).tolist()).from_scene_linear_to_srgb()[:]
+    code = bytes(round(channel * 255) for channel in channels).hex().upper()
+    if paint.material:
+        tint: Any = paint.material.copy()
+        tint.name = f"{paint.material.name} #{code}"
+        tint.use_fake_user = False
+        tint.asset_clear()
+    else:
+        tint = bpy.data.materials.new(f"Color #{code}")
+        compat.give_nodes(tint)
+        tint.diffuse_color = materials.color_input(tint).default_value = WHITE
+    for owner, name, untinted in shader_tree.tinted_sockets(tint, paint.color):
+        is_alpha = isinstance(untinted, float)
+        setattr(owner, name, np.multiply(untinted, paint.color[3] if is_alpha else paint.color))
+    stamp = tint_stamp(tint)
+    stamp.recipe, stamp.source, stamp.color = recipe, paint.material, paint.color
+    stamp.contents, stamp.blender = materials.contents(tint), bpy.app.version_string
+    index.add(tint)
+    return tint

@@ -1,0 +1,109 @@
+"""Puts a node's pivot into the object's deltas, so that Blender's matrix is W · Q₀."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Constraint, Object
+from mathutils import Euler
+
+from .. import compat
+from ..core import matrices
+from ..core.arrays import Array, Values, floats
+from ..model import pose
+from ..model.node import node_of
+from . import keys
+
+_DELTAS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion")
+
+
+def assign(owner: Any, name: str, values: Values) -> None:
+    """Writes only a real change, since each write has Blender evaluate the object again."""
+    if getattr(owner, name)[:] != tuple(np.asarray(values, np.float32).tolist()):
+        setattr(owner, name, values)
+
+
+def write(obj: Object, children: pose.Children) -> None:
+    node = node_of(obj)
+    derived = node.derived
+    if (node.pivot[:], node.pivot_rotation[:]) != (derived.pivot[:], derived.tilt[:]):
+        before = pose.rest_hinge(obj)
+        derived.pivot, derived.tilt = node.pivot, node.pivot_rotation
+        _keep_in_place(children.of(obj), matrices.rigid_inverse(pose.rest_hinge(obj)) @ before)
+    tilt = Euler(derived.tilt).to_quaternion()
+    order: Any = obj.rotation_mode if pose.rotation_path(obj) == "rotation_euler" else "XYZ"
+    euler = derived.tilt if order == "XYZ" else tilt.to_euler(order)
+    for name, values in zip(_DELTAS, (floats(node.origin) + node.pivot, euler, tilt), strict=True):
+        assign(obj, name, values)
+        assign(derived, name, values)
+    derived.rotation_mode = obj.rotation_mode
+    _write_axis_angle_tilt(obj)
+    for constraint in _in_wrong_space(obj):
+        constraint.owner_space = "LOCAL" if obj.parent else "WORLD"
+
+
+def is_stale(obj: Object) -> bool:
+    derived = node_of(obj).derived
+    moved = any(getattr(obj, name)[:] != getattr(derived, name)[:] for name in _DELTAS)
+    return moved or obj.rotation_mode != derived.rotation_mode or bool(_in_wrong_space(obj))
+
+
+def absorb(obj: Object) -> None:
+    """Folds deltas that somebody else wrote into the node, so that the object stays put."""
+    node = node_of(obj)
+    derived = node.derived
+    if obj.delta_location[:] != derived.delta_location[:]:
+        node.origin = floats(node.origin) + obj.delta_location - derived.delta_location
+        derived.delta_location = obj.delta_location
+    name = f"delta_{pose.rotation_path(obj)}"
+    if name in _DELTAS and getattr(obj, name)[:] != getattr(derived, name)[:]:
+        turn = getattr(obj, name)
+        setattr(derived, name, turn)
+        turn = turn.normalized() if obj.rotation_mode == "QUATERNION" else turn
+        node.pivot_rotation = derived.tilt = turn.to_matrix().to_euler()
+
+
+def own_constraints(obj: Object) -> list[Constraint]:
+    return [c for c in obj.constraints if c.name in (pose.TILT_CONSTRAINT, pose.HINGE_CONSTRAINT)]
+
+
+def _in_wrong_space(obj: Object) -> list[Constraint]:
+    """Ours work in the parent's space. With no parent, Blender's "local" means something else."""
+    return [c for c in own_constraints(obj) if (c.owner_space == "LOCAL") != bool(obj.parent)]
+
+
+def _keep_in_place(children: list[Object], shift: Array) -> None:
+    for child in children:
+        if child.parent_type == "OBJECT" and not child.library:
+            child.matrix_parent_inverse = pose.as_matrix(
+                shift @ floats(child.matrix_parent_inverse)
+            )
+
+
+def _write_axis_angle_tilt(obj: Object) -> None:
+    """Python cannot reach the axis-angle delta. An Action constraint turns the object instead."""
+    tilt = node_of(obj).derived.tilt
+    axis, angle = Euler(tilt).to_quaternion().to_axis_angle()
+    constraint: Any = obj.constraints.get(pose.TILT_CONSTRAINT)
+    is_needed = obj.rotation_mode == "AXIS_ANGLE" and any(tilt)
+    if constraint and is_needed and constraint.action:
+        curves = compat.curve_holder(constraint.action, compat.slot_of(constraint)).fcurves
+        if tuple(curve.evaluate(0) for curve in curves) == (angle, *axis[:]):
+            return
+    if constraint:
+        action = constraint.action
+        obj.constraints.remove(constraint)
+        if action and not action.users:
+            bpy.data.actions.remove(action)
+    if is_needed:
+        constraint = obj.constraints.new("ACTION")
+        constraint.name = pose.TILT_CONSTRAINT
+        constraint.use_eval_time = True
+        constraint.mix_mode = "BEFORE_SPLIT"
+        constraint.show_expanded = False
+        compat.assign_action(constraint, compat.new_action(f".{pose.TILT_CONSTRAINT}", "OBJECT"))
+        holder = compat.curve_holder(constraint.action, compat.slot_of(constraint))
+        keys.write_track(
+            holder, keys.Track("rotation_axis_angle", np.zeros(1), floats([(angle, *axis[:])]))
+        )
+        obj.constraints.move(len(obj.constraints) - 1, 0)
