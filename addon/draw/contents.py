@@ -1,0 +1,119 @@
+"""What each object contributes to a picture. Equal objects are read once."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
+
+import numpy as np
+from bpy.types import Object
+
+from ..core import matrices
+from ..core.arrays import Array
+from ..model import animation, meshes, pose
+from ..model.materials import as_paint
+from ..model.meshes import mesh_of
+from ..model.node import is_node, node_of
+from ..model.parts import PRIMITIVES, Numbers, Paint, local_matrices, read_parts
+from ..model.stamps import recipe_of
+from .drawable import Drawable
+
+
+class Style(NamedTuple):
+    """What the instances of one draw call have in common."""
+
+    drawable: Drawable
+    slot: int
+    slot_count: int
+    material: int  # A session UID, or 0.
+    is_translucent: bool
+
+
+@dataclass(eq=False)
+class Contents:
+    """One row for each material slot of each primitive."""
+
+    styles: list[Style]
+    matrices: Array  # Into the object's coordinates.
+    colors: list[Numbers]
+
+
+def shows_primitives(obj: Object) -> bool:
+    """Whether the primitives are the whole story. If not, the evaluated mesh is drawn."""
+    return (
+        is_node(obj)
+        and not obj.modifiers
+        and obj.mode == "OBJECT"
+        and recipe_of(mesh_of(obj.original)) == node_of(obj).derived.recipe != ""
+        and all(slot.link == "DATA" for slot in obj.material_slots)
+    )
+
+
+def changes_with_time(obj: Object) -> bool:
+    if shows_primitives(obj):
+        return animation.is_animated(obj, PRIMITIVES)
+    return _is_deformed(obj)
+
+
+class Library:
+    """Keyed by content, so nothing in it goes stale. It keeps what some picture still uses."""
+
+    def __init__(self) -> None:
+        self._drawables: WeakValueDictionary[Any, Drawable] = WeakValueDictionary()
+        self._nodes: WeakValueDictionary[Any, Contents] = WeakValueDictionary()
+
+    def contents(self, obj: Object) -> Contents:
+        if not shows_primitives(obj):
+            return self._of_mesh(obj)
+        if animation.is_animated(obj, PRIMITIVES):
+            return self._of_primitives(obj)
+        mesh = mesh_of(obj.original)
+        key = (recipe_of(mesh), *(m and m.session_uid for m in mesh.materials))
+        found = self._nodes.get(key)
+        if found is None:
+            found = self._nodes[key] = self._of_primitives(obj)
+        return found
+
+    def _of_primitives(self, obj: Object) -> Contents:
+        parts = read_parts(obj)[0]
+        to_object = matrices.rigid_inverse(pose.rest_hinge(obj)) @ local_matrices(parts)
+        styles, rows, colors = [], [], []
+        for row, part in enumerate(parts):
+            key = part.geometry_key
+            drawable = self._drawables.get(key)
+            if drawable is None:
+                drawable = (
+                    Drawable.of_mesh(part.mesh) if part.mesh else Drawable.of_shape(part.geometry)
+                )
+                self._drawables[key] = drawable
+            paints = part.paints
+            styles += _styles(drawable, paints)
+            rows += [row] * len(paints)
+            colors += [paint.color for paint in paints]
+        return Contents(styles, to_object[rows], colors)
+
+    def _of_mesh(self, obj: Object) -> Contents:
+        mesh = mesh_of(obj)
+        key = meshes.fresh_contents(mesh) if _is_deformed(obj) else meshes.contents(mesh)
+        drawable = self._drawables.get(key)
+        if drawable is None:
+            drawable = self._drawables[key] = Drawable.of_mesh(mesh)
+        paints = [as_paint(slot.material) for slot in obj.material_slots] or [as_paint(None)]
+        unmoved = np.tile(np.eye(4), (len(paints), 1, 1))
+        return Contents(_styles(drawable, paints), unmoved, [paint.color for paint in paints])
+
+
+def _is_deformed(obj: Object) -> bool:
+    original = obj.original
+    if original.type != "MESH" or original.modifiers or original.mode != "OBJECT":
+        return True
+    return mesh_of(original).shape_keys is not None or original.parent_type in (
+        "ARMATURE",
+        "LATTICE",
+    )
+
+
+def _styles(drawable: Drawable, paints: list[Paint]) -> list[Style]:
+    return [
+        Style(drawable, slot, len(paints), m.original.session_uid if m else 0, color[3] < 1)
+        for slot, (m, color) in enumerate(paints)
+    ]

@@ -1,0 +1,46 @@
+"""One view's knowledge of a scene, kept from one redraw to the next."""
+
+from typing import Any
+
+import numpy as np
+from bpy.types import Depsgraph
+
+from ..model import lookup
+from .contents import Library
+from .layout import Filter, Layout, instance_matrices
+from .looks import Look, read_look
+
+
+class Picture:
+    def __init__(self, library: Library) -> None:
+        self.layout: Layout | None = None
+        self.looks: dict[int, Look] = {}
+        self.matrices = np.empty((0, 4, 4), np.float32)  # Of Blender's object instances.
+        self.time = 0.0
+        self.version = 0  # Grows whenever any of the above changes.
+        self._library = library
+        self._signature: Any = None
+
+    def update(self, depsgraph: Depsgraph, wanted: Filter, revision: Any) -> None:
+        """`revision` must change when anything is edited that is not an object's transform."""
+        scene = depsgraph.scene_eval
+        time = scene.frame_current_final * scene.render.fps_base / scene.render.fps
+        matrices = instance_matrices(depsgraph)
+        signature = (revision, len(matrices), lookup.uids(depsgraph.objects).tobytes())
+        if signature != self._signature:
+            self.layout = Layout(depsgraph, self._library, wanted)
+            self._read_looks(depsgraph)
+        elif time != self.time:
+            self.layout.read_changing(depsgraph)
+            self._read_looks(depsgraph)
+        elif np.array_equal(matrices, self.matrices):
+            return
+        elif len(self.layout.tables) > 1:
+            self.layout.read_changing(depsgraph)  # A modifier or a driver may follow what moved.
+        self._signature, self.time, self.matrices = signature, time, matrices
+        self.version += 1
+
+    def _read_looks(self, depsgraph: Depsgraph) -> None:
+        wanted = {group.style.material for table in self.layout.tables for group in table.groups}
+        found = lookup.find(depsgraph.ids, wanted - {0})
+        self.looks = dict.fromkeys(wanted, Look()) | {m.session_uid: read_look(m) for m in found}

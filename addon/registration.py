@@ -1,0 +1,50 @@
+"""Everything that the add-on gives Blender, and its removal in the reverse order."""
+
+from typing import Any
+
+import bpy
+from bpy.props import PointerProperty
+from bpy.types import Material, Mesh, Object
+
+from . import sync
+from .draw import engine, viewport
+from .model.node import DerivedState, SceneNode
+from .model.primitive import NodePrimitive
+from .model.stamps import MeshStamp, SlotStamp, TintStamp
+from .ui import building, menus, sidebar
+
+_CLASSES: tuple[Any, ...] = (
+    NodePrimitive,
+    DerivedState,
+    SceneNode,
+    SlotStamp,
+    MeshStamp,
+    TintStamp,
+    *building.CLASSES,
+    *sidebar.CLASSES,
+    *menus.CLASSES,
+)
+_POINTERS: tuple[tuple[Any, str, Any], ...] = (
+    (Object, "scene_node", SceneNode),
+    (Mesh, "scene_node", MeshStamp),
+    (Material, "scene_node_tint", TintStamp),
+)
+_MODULES: tuple[Any, ...] = (engine, viewport, menus, sync)
+
+
+def register() -> None:
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
+    for owner, name, group in _POINTERS:
+        setattr(owner, name, PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"}))
+    for module in _MODULES:
+        module.register()
+
+
+def unregister() -> None:
+    for module in reversed(_MODULES):
+        module.unregister()
+    for owner, name, _group in reversed(_POINTERS):
+        delattr(owner, name)
+    for cls in reversed(_CLASSES):
+        bpy.utils.unregister_class(cls)

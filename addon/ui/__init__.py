@@ -1,0 +1,1 @@
+"""Operators, panels, menus and gizmos. They are thin calls into `api`."""

@@ -1,0 +1,4 @@
+void main()
+{
+  color = texture(picture, uv) * weight;
+}
