@@ -1,0 +1,66 @@
+"""What the example scripts share: colours, keys, a camera and a view that is ready to use."""
+
+from collections.abc import Sequence
+from math import radians
+
+import bpy
+from bpy.types import Object
+from mathutils import Color, Vector
+
+Point = Sequence[float]
+
+
+def rgb(code: str) -> tuple[float, ...]:
+    """A web colour, as the linear RGBA that Blender stores."""
+    color = Color([byte / 255 for byte in bytes.fromhex(code)])
+    return (*color.from_srgb_to_scene_linear(), 1)
+
+
+def degrees(x: float = 0, y: float = 0, z: float = 0) -> tuple[float, float, float]:
+    return radians(x), radians(y), radians(z)
+
+
+def key(owner: object, name: str, index: int, values: dict[int, float]) -> None:
+    for frame, value in values.items():
+        getattr(owner, name)[index] = value
+        owner.keyframe_insert(name, index=index, frame=frame)
+
+
+def key_turn(obj: Object, axis: str, angles: dict[int, float]) -> None:
+    """Angles are in degrees, by frame."""
+    key(obj, "rotation_euler", "XYZ".index(axis), {f: radians(a) for f, a in angles.items()})
+
+
+def add_camera(name: str, eye: Point, target: Point, lens: float = 50) -> Object:
+    camera = bpy.data.objects.new(name, bpy.data.cameras.new(name))
+    bpy.context.scene.collection.objects.link(camera)
+    camera.data.lens = lens
+    camera.location = eye
+    camera.rotation_euler = (Vector(target) - Vector(eye)).to_track_quat("-Z", "Y").to_euler()
+    return camera
+
+
+def stage(eye: Point, target: Point, *, frames: int = 96, active: Object | None = None) -> None:
+    """Sets up the render, and points every 3D viewport the same way as the camera."""
+    scene = bpy.context.scene
+    scene.camera = add_camera("Camera", eye, target)
+    scene.frame_end = frames
+    scene.world = bpy.data.worlds.new("World")
+    scene.world.color = rgb("232A34")[:3]
+    scene.view_settings.view_transform = "Standard"
+    scene.render.engine = "SCENE_NODE"
+    scene.render.resolution_x, scene.render.resolution_y = 1280, 720
+    sun = bpy.data.objects.new("Sun", bpy.data.lights.new("Sun", "SUN"))  # For Cycles and EEVEE.
+    sun.data.energy, sun.rotation_euler, sun.location = 3, degrees(40, 0, 20), (0, 0, 30)
+    scene.collection.objects.link(sun)
+    bpy.context.view_layer.update()
+    if active:
+        active.select_set(True)
+        bpy.context.view_layer.objects.active = active
+    for area in (area for screen in bpy.data.screens for area in screen.areas):
+        if area.type == "VIEW_3D":
+            view = area.spaces.active.region_3d
+            view.view_location = target
+            view.view_rotation = scene.camera.rotation_euler.to_quaternion()
+            view.view_distance = (Vector(target) - Vector(eye)).length * 0.85
+            area.spaces.active.show_region_ui = True

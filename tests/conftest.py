@@ -1,0 +1,55 @@
+"""Every test runs in real Blender, against the installed zip, and starts from an empty file."""
+
+import sys
+import traceback
+from pathlib import Path
+
+import bpy
+import pytest
+from hypothesis import HealthCheck, settings
+
+TESTS = Path(__file__).parent
+SAMPLES = TESTS.parents[1] / "shared" / "samples"
+sys.path.insert(0, str(TESTS))
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=40,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    items[:] = [item for item in items if (item.path.parent.name == "window") != bpy.app.background]
+
+
+@pytest.fixture(autouse=True)
+def empty_file(request, monkeypatch):
+    """Blender only prints an exception from a handler or a panel. Here it fails the test."""
+    if request.path.parent.name == "core":
+        yield
+        return
+    printed = []
+    monkeypatch.setattr(
+        sys, "excepthook", lambda *e: printed.extend(traceback.format_exception(*e))
+    )
+    bpy.ops.wm.read_homefile(use_empty=True)
+    yield
+    assert not printed, "".join(printed[:40])
+
+
+@pytest.fixture
+def sample():
+    """Imports a glTF conformance model and returns its objects."""
+
+    def load(name):
+        if not SAMPLES.exists():
+            pytest.skip(f"The glTF sample models are not in {SAMPLES}")
+        bpy.ops.import_scene.gltf(filepath=str(next((SAMPLES / name).glob("*.gl*"))))
+        return list(bpy.data.objects)
+
+    return load

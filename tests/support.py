@@ -1,0 +1,165 @@
+"""Ways to see what Blender itself makes of a scene."""
+
+import tempfile
+from math import radians
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from bl_ext.user_default.scene_node import api
+
+RED, GREEN, BLUE, WHITE = (1, 0, 0, 1), (0, 1, 0, 1), (0, 0, 1, 1), (1, 1, 1, 1)
+
+
+def close(actual, expected, tolerance=1e-5):
+    np.testing.assert_allclose(np.array(actual), np.array(expected), rtol=0, atol=tolerance)
+
+
+def degrees(x=0, y=0, z=0):
+    return radians(x), radians(y), radians(z)
+
+
+def shape_node(shape="CUBE", name="Node", primitive=None, **fields):
+    node = api.add_node(name, **fields)
+    api.add_primitive(node, shape, **(primitive or {}))
+    return node
+
+
+def plain_cube(**options):
+    bpy.ops.mesh.primitive_cube_add(**options)
+    return bpy.context.object
+
+
+def plain_object(name, data=None, **fields):
+    obj = bpy.data.objects.new(name, data)
+    bpy.context.scene.collection.objects.link(obj)
+    for field, value in fields.items():
+        setattr(obj, field, value)
+    return obj
+
+
+def select(*objects):
+    """The last is made active."""
+    bpy.context.view_layer.update()
+    for obj in bpy.context.view_layer.objects:
+        obj.select_set(obj in objects)
+    bpy.context.view_layer.objects.active = objects[-1] if objects else None
+
+
+def go_to(frame):
+    bpy.context.scene.frame_set(int(frame // 1), subframe=frame % 1)
+
+
+def key(owner, name, values, interpolation=None):
+    """`values` maps frames to the property's value."""
+    for frame, value in values.items():
+        setattr(owner, name, value)
+        owner.keyframe_insert(name, frame=frame)
+    for curve in curves(owner.id_data, owner.path_from_id(name)) if interpolation else ():
+        for point in curve.keyframe_points:
+            point.interpolation = interpolation
+
+
+def curves(block, path=""):
+    action = block.animation_data.action
+    if bpy.app.version >= (4, 4):
+        action = action.layers[0].strips[0].channelbag(block.animation_data.action_slot)
+    return [curve for curve in action.fcurves if curve.data_path.startswith(path)]
+
+
+def push_down(obj, start=1, **fields):
+    data = obj.animation_data
+    strip = data.nla_tracks.new().strips.new("Strip", start, data.action)
+    data.action = None
+    for field, value in fields.items():
+        setattr(strip, field, value)
+    return strip
+
+
+def evaluated(obj):
+    return obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+
+
+def vertices(obj):
+    """In the world, as Blender has evaluated them."""
+    obj = evaluated(obj)
+    local = np.array([vertex.co for vertex in obj.data.vertices]).reshape(-1, 3)
+    matrix = np.array(obj.matrix_world)
+    return local @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def centre(obj):
+    points = vertices(obj)
+    return (points.min(axis=0) + points.max(axis=0)) / 2
+
+
+def same_points(actual, expected, tolerance=1e-5):
+    """In any order, and with any repeats."""
+    distances = np.linalg.norm(np.array(actual)[:, None] - np.array(expected)[None], axis=-1)
+    assert max(distances.min(axis=0).max(), distances.min(axis=1).max()) <= tolerance
+
+
+def faces_outward(obj):
+    """For a convex mesh, as a renderer sees it."""
+    obj = evaluated(obj)
+    matrix, middle = obj.matrix_world, centre(obj.original)
+    to_normal = matrix.to_3x3().inverted().transposed()
+    return all(
+        np.dot(to_normal @ face.normal, np.array(matrix @ face.center) - middle) > 0
+        for face in obj.data.polygons
+    )
+
+
+def top_camera(width=8, size=64):
+    """Looks down at the origin, with X to the right."""
+    scene = bpy.context.scene
+    scene.camera = plain_object("Camera", bpy.data.cameras.new("Camera"), location=(0, 0, 20))
+    scene.camera.data.type, scene.camera.data.ortho_scale = "ORTHO", width
+    scene.render.resolution_x = scene.render.resolution_y = size
+    scene.view_settings.view_transform = "Standard"
+    scene.world = bpy.data.worlds.new("World")
+    scene.world.color = (0, 0, 0)
+    return scene.camera
+
+
+def load_pixels(path):
+    image = bpy.data.images.load(str(path))
+    pixels = np.array(image.pixels[:]).reshape(image.size[1], image.size[0], 4)
+    bpy.data.images.remove(image)
+    return pixels
+
+
+def render(engine="SCENE_NODE"):
+    """Linear RGBA as (row, column, channel), from the bottom up."""
+    scene = bpy.context.scene
+    scene.render.engine = engine
+    if engine == "CYCLES":
+        scene.cycles.samples, scene.cycles.use_denoising = 8, False
+    scene.render.image_settings.file_format = "OPEN_EXR"
+    scene.render.image_settings.color_mode = "RGBA"
+    with tempfile.TemporaryDirectory() as folder:
+        scene.render.filepath = str(Path(folder) / "picture.exr")
+        bpy.ops.render.render(write_still=True)
+        return load_pixels(scene.render.filepath)
+
+
+def at(picture, x, y):
+    """The pixel that `top_camera` sees at a point of the ground."""
+    per_unit = len(picture) / bpy.context.scene.camera.data.ortho_scale
+    return picture[int(len(picture) / 2 + y * per_unit), int(len(picture) / 2 + x * per_unit)]
+
+
+def hue(pixel):
+    """ "R", "G" or "B" where one channel is well ahead, else ""."""
+    order = np.argsort(pixel[:3])
+    return "RGB"[order[2]] if pixel[order[2]] > 1.6 * pixel[order[1]] + 0.02 else ""
+
+
+def sunlight():
+    plain_object("Sun", bpy.data.lights.new("Sun", "SUN")).data.energy = 3
+
+
+def reopen(path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    bpy.ops.wm.open_mainfile(filepath=str(path))

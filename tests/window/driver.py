@@ -1,0 +1,144 @@
+"""Drives Blender's real window with simulated input, and reads its pixels."""
+
+import os
+import struct
+import tempfile
+from pathlib import Path
+
+import bpy
+import greenlet
+import numpy as np
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+from mathutils import Euler
+from support import load_pixels
+
+
+class Window:
+    """Starts looking straight down at the origin, with X to the right."""
+
+    def __init__(self):
+        self.mouse = (0, 0)
+        bpy.context.preferences.view.smooth_view = 0
+        bpy.context.preferences.system.viewport_aa = "OFF"
+        overlay = self.space.overlay
+        overlay.show_floor = overlay.show_ortho_grid = overlay.show_text = False
+        overlay.show_axis_x = overlay.show_axis_y = overlay.show_cursor = False
+        self.look(distance=12)
+        self.move((0, -3, 0))
+
+    @property
+    def window(self):
+        return bpy.context.window_manager.windows[0]
+
+    @property
+    def area(self):
+        return next(area for area in self.window.screen.areas if area.type == "VIEW_3D")
+
+    @property
+    def space(self):
+        return self.area.spaces.active
+
+    @property
+    def region(self):
+        return [region for region in self.area.regions if region.type == "WINDOW"][-1]
+
+    def context(self):
+        return bpy.context.temp_override(window=self.window, area=self.area, region=self.region)
+
+    def wait(self, turns=3):
+        """Lets Blender's event loop run."""
+        for _ in range(turns):
+            greenlet.getcurrent().parent.switch()
+
+    def look(self, rotation=(0, 0, 0), distance=12, target=(0, 0, 0), perspective="ORTHO"):
+        view = self.space.region_3d
+        view.view_rotation, view.view_distance = Euler(rotation).to_quaternion(), distance
+        view.view_location, view.view_perspective = target, perspective
+        self.wait()
+
+    def run(self, operator, *arguments, **properties):
+        """Calls an operator as a button would, with an undo step."""
+        with self.context():
+            result = operator(*arguments or ("EXEC_DEFAULT",), True, **properties)
+        self.wait()
+        return result
+
+    def checkpoint(self):
+        with self.context():
+            bpy.ops.ed.undo_push(message="Test")
+        self.wait()
+
+    def pixel_of(self, point, region=None):
+        region = region or self.region
+        x, y = location_3d_to_region_2d(region, region.data, point)
+        return round(region.x + x), round(region.y + y)
+
+    def event(self, kind, value, **modifiers):
+        self.window.event_simulate(kind, value, x=self.mouse[0], y=self.mouse[1], **modifiers)
+        self.wait(2)
+
+    def move(self, place, **modifiers):
+        """To a point of the scene, or to a pixel of the window."""
+        self.mouse = self.pixel_of(place) if len(place) == 3 else tuple(map(int, place))
+        self.event("MOUSEMOVE", "NOTHING", **modifiers)
+
+    def press(self, *keys, **modifiers):
+        for key in keys:
+            self.event(key, "PRESS", **modifiers)
+            self.event(key, "RELEASE", **modifiers)
+
+    def type(self, text):
+        digits = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
+        for letter in text:
+            key = (
+                digits[int(letter)]
+                if letter.isdigit()
+                else {" ": "SPACE"}.get(letter, letter.upper())
+            )
+            self.event(key, "PRESS", unicode=letter)
+            self.event(key, "RELEASE")
+
+    def click(self, place, **modifiers):
+        self.move(place)
+        self.press("LEFTMOUSE", **modifiers)
+
+    def drag(self, start, end, release=True, **modifiers):
+        self.move(start)
+        self.event("LEFTMOUSE", "PRESS")
+        last = self.pixel_of(end) if len(end) == 3 else end
+        for pixel in np.linspace(self.mouse, last, 4)[1:]:
+            self.move(pixel.round(), **modifiers)
+        if release:
+            self.event("LEFTMOUSE", "RELEASE", **modifiers)
+
+    def undo(self):
+        self.press("Z", ctrl=True)
+
+    def redo(self):
+        self.press("Z", ctrl=True, shift=True)
+
+    def screenshot(self):
+        """Display RGB from 0 to 1, as (row, column, channel) from the bottom up."""
+        self.area.tag_redraw()
+        self.wait(4)
+        if "XVFB_SCREEN" in os.environ:
+            dump = Path(os.environ["XVFB_SCREEN"]).read_bytes()
+            width, height = struct.unpack(">2I", dump[16:24])
+            pixels = np.frombuffer(dump[-width * height * 4 :], np.uint8).reshape(height, width, 4)
+            return pixels[::-1, :, 2::-1] / 255
+        with tempfile.TemporaryDirectory() as folder, self.context():
+            bpy.ops.screen.screenshot(filepath=f"{folder}/window.png")
+            return load_pixels(f"{folder}/window.png")[..., :3]
+
+    def colors_at(self, *points, region=None):
+        picture = self.screenshot()
+        return [picture[self.pixel_of(point, region)[::-1]] for point in points]
+
+    def show_sidebar(self):
+        self.space.show_region_ui = True
+        self.wait()
+        sidebar = next(region for region in self.area.regions if region.type == "UI")
+        sidebar.active_panel_category = "Scene Node"
+        sidebar.tag_redraw()
+        self.wait()
+        return sidebar
