@@ -3,7 +3,11 @@
 from bl_ext.user_default.scene_node import api
 """
 
+from .edit.adoption import adopt
+from .edit.family import merge_nodes, promote_primitive, scale_into_shape, set_parent
+from .edit.joints import align_hinge, make_hinge, make_piston
 from .edit.nodes import add_node, bounds, world_matrix, world_point
+from .edit.pivots import key_pivot, pivot_point, set_pivot, snap_pivots
 from .edit.primitives import (
     add_primitive,
     duplicate_primitive,
@@ -18,12 +22,24 @@ __all__ = [
     "SceneNodeError",
     "add_node",
     "add_primitive",
+    "adopt",
+    "align_hinge",
     "bounds",
     "duplicate_primitive",
     "is_node",
+    "key_pivot",
+    "make_hinge",
+    "make_piston",
+    "merge_nodes",
     "move_primitive",
+    "pivot_point",
+    "promote_primitive",
     "remove_primitive",
     "reorder_primitive",
+    "scale_into_shape",
+    "set_parent",
+    "set_pivot",
+    "snap_pivots",
     "world_matrix",
     "world_point",
 ]

@@ -39,10 +39,11 @@ def curve_holder(action: Any, slot: Any) -> Any:
     return action.layers[0].strips[0].channelbag(slot) if slot and action.layers else None
 
 
-def curve_count(action: Any) -> int:
+def all_curves(action: Any) -> list[FCurve]:
     if not HAS_SLOTS:
-        return len(action.fcurves)
-    return sum(len(bag.fcurves) for layer in action.layers for bag in layer.strips[0].channelbags)
+        return action.fcurves[:]
+    bags = (bag for layer in action.layers for bag in layer.strips[0].channelbags)
+    return [curve for bag in bags for curve in bag.fcurves]
 
 
 def new_curve(holder: Any, path: str, index: int, group: str) -> FCurve:

@@ -6,17 +6,15 @@ from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.types import ID, Depsgraph, Material, Mesh, Object
+from bpy.types import ID, Depsgraph, Object
 
 from .draw import viewport
-from .model import lookup, meshes
+from .model import animation, lookup, meshes
 from .model.census import Census
 from .model.changes import journal
-from .model.errors import why_locked
-from .model.meshes import mesh_of
-from .model.node import is_node, node_of
-from .model.stamps import is_tint, recipe_of
 from .native import mesh, refresh, tints
+from .native.refresh import Moment
+from .native.updates import Watch
 
 
 class _Session:
@@ -24,13 +22,13 @@ class _Session:
 
     def __init__(self) -> None:
         self.census = Census()
-        self.was_undone = False
+        self.watch = Watch(self.census)
 
 
-session = _Session()
+_session = _Session()
 
 
-def update(objects: Iterable[Object]) -> None:
+def update(objects: Iterable[Object], moment: Moment = Moment.EVALUATED) -> None:
     """Refreshes these nodes now, or as soon as a render has ended."""
     objects = list(objects)
     uids = {obj.session_uid for obj in objects}
@@ -41,27 +39,39 @@ def update(objects: Iterable[Object]) -> None:
         return
     with journal.held():
         try:
-            done = {obj.session_uid for obj in refresh.Refresh().run(objects)}
+            done = refresh.Refresh(moment).run(objects)
         finally:
             journal.dirty -= uids  # A fault is reported once, not at every update.
-    journal.dirty -= done
-    journal.revision += 1
-    journal.nodes |= done
+    for obj in done:
+        uid = obj.session_uid
+        journal.nodes.add(uid)
+        _session.watch.classify(obj)
+        is_unfinished = moment is Moment.MID_EDIT and uid in _session.watch.animated
+        (journal.dirty.add if is_unfinished else journal.dirty.discard)(uid)
 
 
-def flush() -> None:
+def flush(moment: Moment = Moment.EVALUATED) -> None:
     if journal.dirty and not journal.holds:
         waiting = set(journal.dirty)
         journal.dirty.clear()
-        update(lookup.find(bpy.data.objects, waiting))
+        update(lookup.find(bpy.data.objects, waiting), moment)
+
+
+def freshen(objects: Iterable[Object]) -> None:
+    """Everything that a script has set so far is seen by these objects."""
+    objects = list(objects)
+    flush(Moment.MID_EDIT)
+    if any(obj.animation_data for obj in objects if _exists(obj)):
+        bpy.context.view_layer.update()
+    update(filter(_exists, objects))
+    flush()
 
 
 @contextmanager
 def editing(*objects: Object) -> Iterator[None]:
     """For a command: the nodes are fresh on the way in, and everything is on the way out."""
     if not journal.holds:
-        flush()
-    update(objects)
+        freshen(objects)
     try:
         with journal.held():
             yield
@@ -96,124 +106,105 @@ def _after_render() -> float | None:
 def _on_edit(block: ID) -> None:
     # Swapping an empty deletes it, which cannot be done while its property is being set.
     if isinstance(block, Object) and not refresh.needs_mesh_object(block):
-        update([block])
-
-
-def _mark_stale(objects: Iterable[Object]) -> None:
-    journal.dirty.update(
-        obj.session_uid for obj in objects if is_node(obj) and refresh.is_stale(obj)
-    )
-
-
-def _read_updates(depsgraph: Depsgraph) -> None:
-    objects: list[Any] = []
-    blocks: list[Any] = []
-    for change in depsgraph.updates:
-        only_moved = change.is_updated_transform and not change.is_updated_geometry
-        if not only_moved or session.was_undone:
-            block = change.id.original
-            (objects if isinstance(block, Object) else blocks).append(block)
-    session.was_undone = False
-    journal.revision += bool(objects or blocks)
-    _mark_stale(objects)
-    _on_meshes_updated([block for block in blocks if isinstance(block, Mesh)])
-    for material in [block for block in blocks if isinstance(block, Material)]:
-        _on_material_updated(material)
-    _check_derived_meshes(objects)
-
-
-def _check_derived_meshes(objects: list[Object]) -> None:
-    inspections = mesh.Inspections()
-    for obj in objects:
-        is_derived = obj.type == "MESH" and is_node(obj) and recipe_of(mesh_of(obj))
-        if is_derived and obj.mode == "OBJECT" and inspections.edits(mesh_of(obj), obj):
-            journal.dirty.add(obj.session_uid)
-
-
-def _on_meshes_updated(updated: list[Mesh]) -> None:
-    for data in updated:
-        meshes.forget(data)
-    changed = {data for data in updated if not recipe_of(data)}
-    if changed:
-        for obj in session.census.nodes():
-            if any(primitive.mesh in changed for primitive in node_of(obj).primitives):
-                journal.dirty.add(obj.session_uid)
-
-
-def _on_material_updated(material: Material) -> None:
-    if not _exists(material) or _is_rendering():
-        return
-    if not is_tint(material):
-        tints.follow(material)
-    elif not material.library and tints.is_edited(material):
-        nodes = [obj for obj in session.census.nodes() if not why_locked(obj)]
-        with journal.held():
-            journal.dirty.update(obj.session_uid for obj in refresh.release(material, nodes))
+        update([block], Moment.MID_EDIT)
 
 
 @persistent
 def _before_update(*_: Any) -> None:
-    flush()
+    flush(Moment.MID_EDIT)
 
 
 @persistent
 def _after_update(_scene: Any, depsgraph: Depsgraph) -> None:
-    if journal.holds:
-        return
-    _mark_stale(session.census.changed())
+    _session.watch.check(_session.census.changed())
     if journal.nodes:
-        _read_updates(depsgraph)
+        _session.watch.read(depsgraph, may_write=not (_is_rendering() or journal.holds))
         flush()
     else:
         journal.revision += 1
-        meshes.forget()
+        meshes.forget_all()
 
 
 @persistent
 def _before_frame(*_: Any) -> None:
-    if not (_is_rendering() or _is_playing() or journal.holds):
-        _mark_stale(session.census.changed())
-        flush()
+    if _is_rendering() or journal.holds:
+        return
+    watch = _session.watch
+    journal.dirty |= watch.posed
+    # A script's frame_set() takes the place of the update that would have told us of its edits.
+    if not _is_playing():
+        watch.check(_session.census.changed())
+        journal.dirty |= watch.animated
+    flush(Moment.NEW_FRAME)
 
 
 @persistent
 def _after_frame(_scene: Any, depsgraph: Depsgraph) -> None:
-    if depsgraph.mode != "VIEWPORT" or not journal.nodes or journal.holds or _is_playing():
+    if _is_rendering() or journal.holds or not journal.nodes:
         return
-    # A script's frame_set() takes the place of the update that would have told us of its edits.
-    if depsgraph.id_type_updated("MESH") or depsgraph.id_type_updated("MATERIAL"):
-        _read_updates(depsgraph)
-        flush()
+    watch = _session.watch
+    if depsgraph.mode == "VIEWPORT" and not _is_playing():
+        if depsgraph.id_type_updated("SCENE"):  # As it is after a new curve or driver.
+            watch.check(_session.census.nodes())
+        if depsgraph.id_type_updated("MESH") or depsgraph.id_type_updated("MATERIAL"):
+            watch.read(depsgraph, may_write=True)
+    for obj in lookup.find(bpy.data.objects, watch.driven):
+        _copy_driven_values(obj, depsgraph)
+    flush(Moment.NEW_FRAME)
+
+
+def _copy_driven_values(obj: Object, depsgraph: Depsgraph) -> None:
+    """A render evaluates drivers on its own copy of the object."""
+    with journal.held():
+        for driver in animation.drivers(obj, "scene_node."):
+            if driver.is_valid:
+                owner, _, name = driver.data_path.rpartition(".")
+                value = obj.evaluated_get(depsgraph).path_resolve(driver.data_path)
+                setattr(obj.path_resolve(owner), name, value)
 
 
 @persistent
 def _before_output(*_: Any) -> None:
-    if not _is_rendering():
-        session.census.changed()
-        _mark_stale(session.census.nodes())
-        flush()
+    if not _is_rendering() and not journal.holds:
+        _session.census.changed()
         if journal.nodes:
+            _session.watch.check(_session.census.nodes())
+            journal.dirty |= _session.watch.animated
+            flush(Moment.NEW_FRAME)
             bpy.context.view_layer.update()
 
 
 @persistent
 def _after_undo(*_: Any) -> None:
     _forget()
-    session.was_undone = True
+    _session.watch.trust_nothing = True
 
 
 @persistent
 def _after_load(*_: Any) -> None:
-    global session
-    session = _Session()
+    _start_session()
+    _survey()
+
+
+def _start_session() -> None:
+    global _session
+    _session = _Session()
     _forget()
     viewport.release()
+
+
+def _survey() -> None:
+    """Finds the nodes of a file that was there before us. It writes nothing."""
+    _session.watch.survey(_session.census.changed())
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            area.tag_redraw()
 
 
 def _forget() -> None:
     journal.dirty.clear()
     journal.revision += 1
-    meshes.forget()
+    meshes.forget_all()
     mesh.index.reset()
     tints.index.reset()
 
@@ -235,12 +226,13 @@ def register() -> None:
     journal.on_edit = _on_edit
     for event, handler in _HANDLERS:
         getattr(bpy.app.handlers, event).append(handler)
+    bpy.app.timers.register(_survey)  # The file is out of reach while add-ons register.
 
 
 def unregister() -> None:
     for event, handler in _HANDLERS:
         getattr(bpy.app.handlers, event).remove(handler)
-    if bpy.app.timers.is_registered(_after_render):
-        bpy.app.timers.unregister(_after_render)
+    for timer in filter(bpy.app.timers.is_registered, (_survey, _after_render)):
+        bpy.app.timers.unregister(timer)
     journal.on_edit = None
-    _after_load()
+    _start_session()

@@ -163,3 +163,12 @@ def sunlight():
 def reopen(path):
     bpy.ops.wm.save_as_mainfile(filepath=str(path))
     bpy.ops.wm.open_mainfile(filepath=str(path))
+
+
+def tumbling_box():
+    """Case P1: four quarter turns from frame 1 to 41, each about the leading edge."""
+    box = shape_node(name="Box", location=(0, 0, 1))
+    key(box, "rotation_euler", {1: (0, 0, 0), 41: degrees(y=360)}, "LINEAR")
+    for turn, edge in enumerate([(1, 0, -1), (1, 0, 1), (-1, 0, 1), (-1, 0, -1)]):
+        api.key_pivot(box, edge, frame=1 + 10 * turn)
+    return box

@@ -1,16 +1,17 @@
 """Making nodes, and asking where they are."""
 
 import bpy
+import numpy as np
 from bpy.types import Collection, Object
 from mathutils import Matrix, Vector
 
 from .. import sync
 from ..core import matrices
-from ..core.arrays import Values
+from ..core.arrays import Array, Values, floats
 from ..model import pose
 from ..model.changes import journal
 from ..model.errors import SceneNodeError, require_node, require_numbers, require_object
-from ..model.node import is_node, node_of
+from ..model.node import node_of
 from ..model.parts import local_matrices, points, read_part, read_parts
 from ..native import mesh, transform
 from .primitives import PrimitiveKey, find_primitive
@@ -55,14 +56,13 @@ def add_node(
         node.origin = values["origin"]
         node.pivot = node.derived.pivot = values["pivot"]
         node.pivot_rotation = node.derived.tilt = values["pivot_rotation"]
-        transform.write(obj, pose.Children())
+        transform.write(obj)
     return obj
 
 
 def world_matrix(obj: Object, primitive: PrimitiveKey | None = None) -> Matrix:
     """W at the current frame, or MyXformMat for one of the node's primitives."""
-    sync.flush()
-    sync.update(filter(is_node, pose.with_ancestors([require_object(obj)])))
+    sync.freshen(pose.with_ancestors([require_object(obj)]))
     world = pose.world_matrix(obj)
     if primitive is not None:
         world = world @ local_matrices([read_part(find_primitive(obj, primitive)[0])])[0]
@@ -75,13 +75,29 @@ def world_point(obj: Object, point: Values, primitive: PrimitiveKey | None = Non
 
 
 def bounds(obj: Object, primitive: PrimitiveKey | None = None) -> tuple[Vector, Vector] | None:
-    """The lowest and highest corner of a node, or of one unscaled shape, if it has any vertex."""
+    """The lowest and highest corner of a node, or of one unscaled shape, if it has any vertex.
+
+    A node with no primitives takes the bounds of what rides on it.
+    """
     if primitive is None:
         positions = points(read_parts(require_node(obj))[0])
+        positions = positions if len(positions) else _corners_of_children(obj)
     else:
         part = read_part(find_primitive(obj, primitive)[0])
         positions = part.positions if part.shape != "MESH" or part.mesh else points([])
     return (Vector(positions.min(0)), Vector(positions.max(0))) if len(positions) else None
+
+
+def _corners_of_children(obj: Object) -> Array:
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    to_node = np.linalg.pinv(pose.world_matrix(obj))
+    riders = [child.evaluated_get(depsgraph) for child in obj.children_recursive]
+    boxes = [
+        matrices.points(to_node @ floats(rider.matrix_world), [c[:] for c in rider.bound_box])
+        for rider in riders
+        if any(rider.dimensions[:])
+    ]
+    return np.concatenate([np.empty((0, 3)), *boxes])
 
 
 def _home(parent: Object | None) -> Collection:

@@ -20,6 +20,7 @@ from ..model.node import node_of
 from ..model.parts import PRIMITIVES
 from ..model.primitive import NodePrimitive
 from ..native import empties, keys, placing
+from ..native.refresh import Moment
 from .fields import checked_fields
 
 PrimitiveKey = int | str | NodePrimitive
@@ -33,7 +34,7 @@ def add_primitive(obj: Object, shape: str = "CUBE", **fields: Any) -> NodePrimit
     if (shape == "MESH") != bool(fields.get("mesh")):
         raise SceneNodeError("A mesh goes with the shape 'MESH', and that shape needs one")
     if obj.session_uid not in journal.dirty:
-        sync.update([obj])
+        sync.update([obj], Moment.MID_EDIT)
     with journal.held():
         default_name = fields["mesh"].name if shape == "MESH" else shape.title()
         size = fields.pop("size", None)
@@ -115,7 +116,7 @@ def copy_primitive(obj: Object, index: int, target: Object) -> NodePrimitive:
     """Appends a copy, with its keys and drivers."""
     renumber(obj, lambda i: i)
     copy = append(target, rna.group_values(node_of(obj).primitives[index]))
-    target = cast(Object, copy.id_data)
+    target = owner(copy)
     old, new = path_of(index), copy.path_from_id()
     for clip in animation.clips(obj):
         for curve in clip.curves(old):
@@ -128,6 +129,10 @@ def copy_primitive(obj: Object, index: int, target: Object) -> NodePrimitive:
         data = target.animation_data or target.animation_data_create()
         data.drivers.from_existing(src_driver=driver).data_path = driver.data_path.replace(old, new)
     return copy
+
+
+def owner(primitive: NodePrimitive) -> Object:
+    return cast(Object, primitive.id_data)
 
 
 def path_of(index: int) -> str:

@@ -3,14 +3,24 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import bpy
 import numpy as np
-from bpy.types import ID, Action, FCurve
+from bpy.types import ID, Action, AnimData, FCurve
 
 from .. import compat
 from ..core.arrays import Array
 from .lookup import column
 from .meshes import digest
 from .rna import settings
+
+STACK_SETTINGS = ("action_blend_type", "action_extrapolation", "action_influence", "use_nla")
+# In an order that they can be set in.
+STRIP_SETTINGS = (
+    *("action_frame_start", "action_frame_end", "scale", "repeat", "frame_start_ui"),
+    *("blend_type", "extrapolation", "blend_in", "blend_out", "use_reverse", "mute"),
+    *("use_animated_influence", "use_animated_time"),
+)
+_LAST_PLAIN_INTERPOLATION = 2  # Bézier. The ones after it have settings of their own.
 
 
 class Clip(NamedTuple):
@@ -25,6 +35,23 @@ class Clip(NamedTuple):
     @property
     def holder(self) -> Any:
         return compat.curve_holder(self.user.action, compat.slot_of(self.user))
+
+    @property
+    def is_active(self) -> bool:
+        return isinstance(self.user, AnimData)
+
+    @property
+    def is_additive(self) -> bool:
+        blend = self.user.action_blend_type if self.is_active else self.user.blend_type
+        return blend != "REPLACE"
+
+    def frame_of(self, scene_frame: float) -> float:
+        """For the active action. The two differ while it is a strip that is being tweaked."""
+        return self.user.nla_tweak_strip_time_to_scene(scene_frame, invert=True)
+
+    def current_frame(self) -> float | None:
+        """None for a strip, whose time only Blender knows."""
+        return self.frame_of(bpy.context.scene.frame_current_final) if self.is_active else None
 
     def curves(self, *prefixes: str) -> list[FCurve]:
         """Those whose path starts with one of the prefixes, or all of them."""
@@ -49,8 +76,19 @@ def strips(data: Any) -> Iterator[Any]:
 
 
 def clips(block: Any) -> list[Clip]:
+    """From the bottom of the stack up, so the active action is last."""
     data = block.animation_data
-    return [Clip(user) for user in (data, *strips(data)) if user.action] if data else []
+    return [Clip(user) for user in (*strips(data), data) if user.action] if data else []
+
+
+def layering(block: Any) -> list[Any]:
+    """How the clips are laid out in time and blended."""
+    data = block.animation_data
+    found = [[getattr(data, name) for name in STACK_SETTINGS], data.use_tweak_mode]
+    found += [(track.mute, track.is_solo) for track in data.nla_tracks]
+    for strip in strips(data):
+        found += [[getattr(strip, name) for name in STRIP_SETTINGS], fingerprint(strip.fcurves[:])]
+    return found
 
 
 def drivers(block: Any, *prefixes: str) -> list[FCurve]:
@@ -85,7 +123,10 @@ def fingerprint(curves: list[FCurve]) -> str:
         keys = curve.keyframe_points
         parts += [curve.data_path, curve.array_index, curve.extrapolation]
         parts += [column(keys, name, 2) for name in ("co", "handle_left", "handle_right")]
-        parts += [column(keys, name, dtype=np.int32) for name in ("interpolation", "easing")]
-        parts += [column(keys, name) for name in ("back", "amplitude", "period")]
-        parts += [column(curve.sampled_points, "co", 2), *map(settings, curve.modifiers)]
+        kinds = column(keys, "interpolation", dtype=np.int32)
+        parts += [kinds, *map(settings, curve.modifiers)]
+        if not keys:
+            parts.append(column(curve.sampled_points, "co", 2))
+        elif kinds.max() > _LAST_PLAIN_INTERPOLATION:
+            parts += [(key.easing, key.back, key.amplitude, key.period) for key in keys]
     return digest(*parts)

@@ -8,6 +8,7 @@ from bpy.types import Mesh
 
 from ..core.arrays import Array
 from .lookup import column
+from .stamps import recipe_of
 
 # Attribute type → the property that holds its values, their number and their type.
 _LAYOUTS = {
@@ -128,9 +129,11 @@ def fresh_contents(mesh: Mesh) -> str:
     return digest(fingerprint(mesh), corner_normals(mesh) if mesh.has_custom_normals else None)
 
 
-def forget(mesh: Mesh | None = None) -> None:
-    """That mesh may have changed, or any of them."""
-    if mesh:
-        _contents.pop(mesh.session_uid, None)
-    else:
-        _contents.clear()
+def forget(mesh: Mesh) -> bool:
+    """The mesh may have changed. False if it is one that we derived and nobody has read."""
+    was_read = _contents.pop(mesh.session_uid, None) is not None
+    return was_read or not recipe_of(mesh)
+
+
+def forget_all() -> None:
+    _contents.clear()

@@ -5,6 +5,7 @@ from typing import Any
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
+    FloatProperty,
     FloatVectorProperty,
     IntProperty,
     PointerProperty,
@@ -16,6 +17,7 @@ from .changes import HIDDEN, KEYABLE, STATIC
 from .primitive import NodePrimitive
 
 FORMAT_VERSION = 1
+NEVER = -1e9  # A frame.
 
 
 class DerivedState(PropertyGroup):
@@ -30,6 +32,15 @@ class DerivedState(PropertyGroup):
     rotation_mode: StringProperty(**HIDDEN)
     recipe: StringProperty(**HIDDEN)  # That of the mesh which the object was given.
     primitive_count: IntProperty(**HIDDEN)
+    pivot_is_keyed: BoolProperty(**HIDDEN)
+    pivot_moves: BoolProperty(**HIDDEN)  # Keyed or rolling, so `delta_location` changes with time.
+    curves: StringProperty(**HIDDEN)  # What the derived curves were made from.
+    shape: StringProperty(**HIDDEN)  # What rolls.
+    is_posed: BoolProperty(**HIDDEN)  # The mesh shows keyed primitives as set by hand.
+    # The pivot and origin before the latest move, for the first key of the pivot.
+    moved_on_frame: FloatProperty(default=NEVER, **HIDDEN)
+    moved_from: FloatVectorProperty(**HIDDEN)
+    moved_from_origin: FloatVectorProperty(**HIDDEN)
     problem: StringProperty(**HIDDEN)  # Shown in the panel.
 
 
@@ -51,6 +62,24 @@ class SceneNode(PropertyGroup):
         name="Hinge Tilt",
         description="Tilts the axes that the node turns and scales along",
         subtype="EULER",
+        **STATIC,
+    )
+    roll_on_ground: BoolProperty(
+        name="Roll on Ground",
+        description="Turn about the shape's contact with the ground, so that it tumbles or rolls",
+        **STATIC,
+    )
+    ground_height: FloatProperty(
+        name="Ground Height",
+        description="Height of the ground in the parent's space. It starts just under the shape",
+        subtype="DISTANCE",
+        **KEYABLE,
+    )
+    ground_normal: FloatVectorProperty(
+        name="Ground Normal",
+        description="The way up from the ground, in the parent's space. It starts as the world's Z",
+        default=(0, 0, 1),
+        subtype="XYZ",
         **STATIC,
     )
     primitives: CollectionProperty(

@@ -1,7 +1,7 @@
 """A node's primitives as plain values, for `native` and `draw` to share."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Material, Mesh, Object
@@ -9,7 +9,7 @@ from bpy.types import Material, Mesh, Object
 from ..core import matrices, rotations, shapes
 from ..core.arrays import Array
 from ..core.geometry import Geometry
-from . import meshes
+from . import animation, meshes
 from .node import node_of
 from .primitive import NodePrimitive
 
@@ -47,6 +47,11 @@ class Part(NamedTuple):
     @property
     def geometry_key(self) -> tuple[str, Numbers] | str:
         return meshes.contents(self.mesh) if self.mesh else (self.shape, self.parameters)
+
+    @property
+    def placed_geometry(self) -> tuple[Any, ...]:
+        """Everything that the positions of its vertices depend on."""
+        return self.geometry_key, self.order, self.location, self.rotation, self.scale, self.pivot
 
     @property
     def positions(self) -> Array:
@@ -98,6 +103,30 @@ def read_parts(obj: Object) -> tuple[list[Part], str]:
         else:
             parts.append(part)
     return parts, problem
+
+
+def rest_parts(obj: Object) -> list[Part]:
+    return at_rest(obj, read_parts(obj)[0])
+
+
+def at_rest(obj: Object, parts: list[Part]) -> list[Part]:
+    """The same on every frame: keyed values are those of the first key, past any zero scale."""
+    changed: dict[str, dict[int, float]] = {}
+    for curve in (c for clip in animation.clips(obj)[::-1] for c in clip.playing(PRIMITIVES)):
+        values = list(map(curve.evaluate, animation.key_frames([curve]).tolist()))
+        values = (
+            list(filter(None, values)) or values if curve.data_path.endswith("scale") else values
+        )
+        changed.setdefault(curve.data_path, {})[curve.array_index] = values[0]
+    return [_with_values(part, changed) for part in parts] if changed else parts
+
+
+def _with_values(part: Part, changed: dict[str, dict[int, float]]) -> Part:
+    fields: dict[str, Any] = {}
+    for name in ("location", "rotation", "scale", "pivot", "color"):
+        keyed = changed.get(f"{PRIMITIVES}{part.index}].{name}", {})
+        fields[name] = tuple(keyed.get(*item) for item in enumerate(getattr(part, name)))
+    return part._replace(**fields)
 
 
 def local_matrices(parts: Sequence[Part]) -> Array:

@@ -1,11 +1,13 @@
 """Where nodes are: their properties read into arrays and composed by the core."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import ChildOfConstraint, Object
 from mathutils import Matrix
 
 from ..core import matrices, rotations
@@ -58,6 +60,12 @@ def local_matrix(obj: Object) -> Array:
     if not is_node(obj):
         return floats(obj.matrix_basis)
     node = node_of(obj)
+    if node.derived.pivot_moves:
+        # The delta holds the compensation c, as the core worked it out from the curves.
+        rest = floats(node.derived.pivot)
+        return matrices.node_local(
+            floats(obj.delta_location) + obj.location - rest, linear(obj), rest
+        )
     return matrices.node_local(floats(node.origin) + obj.location, linear(obj), node.pivot)
 
 
@@ -95,7 +103,7 @@ def world_matrices(objects: Sequence[Object]) -> Array:
     parents = np.full(len(family), ROOT)
     for obj, row in rows.items():
         if is_posed_by_blender(obj):
-            local[row] = floats(obj.matrix_world) @ matrices.rigid_inverse(rest_hinge(obj))
+            local[row] = shown_matrix(obj)
         else:
             local[row] = parent_offset(obj) @ local_matrix(obj)
             parents[row] = rows.get(obj.parent, ROOT)
@@ -106,15 +114,34 @@ def world_matrix(obj: Object) -> Array:
     return world_matrices([obj])[0]
 
 
-class Children:
-    """Every object's children, found once. `Object.children` searches the file at each call."""
+def shown_matrix(obj: Object) -> Array:
+    """W as Blender has last evaluated it. Unlike `world_matrix`, it is safe while drawing."""
+    return floats(obj.matrix_world) @ matrices.rigid_inverse(rest_hinge(obj))
 
-    def __init__(self) -> None:
-        self._by_parent: dict[Object, list[Object]] | None = None
+
+class Children:
+    """What follows each object, found once. `Object.children` searches the file at each call."""
+
+    @cached_property
+    def _by_parent(self) -> dict[Object, list[Object]]:
+        found = defaultdict(list)
+        for obj in bpy.data.objects:
+            found[obj.parent].append(obj)
+        return found
+
+    @cached_property
+    def _by_target(self) -> dict[Object, list[Any]]:
+        found = defaultdict(list)
+        for constraint in (
+            c for obj in bpy.data.objects if obj.constraints for c in obj.constraints
+        ):
+            if isinstance(constraint, ChildOfConstraint):
+                found[constraint.target].append(constraint)
+        return found
 
     def of(self, parent: Object) -> list[Object]:
-        if self._by_parent is None:
-            self._by_parent = {}
-            for obj in bpy.data.objects:
-                self._by_parent.setdefault(obj.parent, []).append(obj)
         return self._by_parent.get(parent, [])
+
+    def constraints_on(self, target: Object) -> list[Any]:
+        """Child Of constraints."""
+        return self._by_target.get(target, [])

@@ -1,6 +1,7 @@
 """Writing F-curves, and carrying animation from one place to another."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import bpy
@@ -15,7 +16,8 @@ from ..model.lookup import column
 from ..model.rna import copy_settings
 
 DERIVED_GROUP = "Scene Node (Derived)"
-_CONSTANT, _LINEAR = 0, 1
+_CONSTANT, _LINEAR = 0, 1  # Interpolations.
+_GENERATED = 5  # The type of key that Blender draws small and dim.
 _KEY_FIELDS = (
     *((name, 1, np.int32) for name in ("handle_left_type", "handle_right_type", "type")),
     *((name, 1, np.int32) for name in ("interpolation", "easing")),
@@ -38,15 +40,19 @@ def write_track(holder: Any, track: Track, group: str = DERIVED_GROUP) -> None:
     for index, values in enumerate(track.values.T):
         curve = holder.fcurves.find(track.path, index=index)
         curve = curve or compat.new_curve(holder, track.path, index, group)
+        curve.extrapolation = "CONSTANT"
+        for modifier in curve.modifiers[:]:
+            curve.modifiers.remove(modifier)
         keys = curve.keyframe_points
         keys.clear()
         keys.add(len(values))
         keys.foreach_set("co", np.column_stack([track.frames, values]).astype(np.float32).ravel())
         keys.foreach_set("interpolation", np.where(jumps, _CONSTANT, _LINEAR).astype(np.int32))
-        curve.update()
         if group == DERIVED_GROUP:
+            keys.foreach_set("type", np.full(len(values), _GENERATED, np.int32))
             curve.lock = curve.hide = curve.group.lock = True
             curve.select = curve.group.select = False
+        curve.update()
     holder.id_data.update_tag()
 
 
@@ -101,10 +107,48 @@ def copy_animation(source: Any, target: Any, assign: Callable[[Any, Clip], None]
         for strip in track.strips:
             if strip.action:
                 _copy_strip(strip, copy, assign)
-    for name in ("action_blend_type", "action_extrapolation", "action_influence", "use_nla"):
+    for name in animation.STACK_SETTINGS:
         setattr(new, name, getattr(old, name))
-    if old.action:
+    if old.action and not old.use_tweak_mode:
         assign(new, Clip(old))
+
+
+def mirror(source: Any, target: Any, tracks_of: Callable[[Clip], list[Track]]) -> None:
+    """Animates `target` in step with `source`, with a derived action for each of its clips."""
+    if animation.clips(target):  # Its own stack stays, so only one clip can be followed.
+        tracks = next(filter(None, map(tracks_of, animation.clips(source)[::-1])), [])
+        for track in tracks:
+            write_track(own_clip(target).holder, track)
+        return
+
+    def assign(user: Any, clip: Clip) -> None:
+        compat.assign_action(
+            user, compat.new_action(f"{clip.action.name} (Derived)", target.id_type)
+        )
+        for track in tracks_of(clip):
+            write_track(Clip(user).holder, track)
+
+    copy_animation(source, target, assign)
+
+
+@contextmanager
+def discarding_actions(*blocks: Any) -> Iterator[None]:
+    """Removes the derived actions that the body leaves unused."""
+    actions = {clip.action for block in blocks if block for clip in animation.clips(block)}
+    yield
+    for action in actions:
+        if not action.users and "(Derived)" in action.name:
+            bpy.data.actions.remove(action)
+
+
+def offset_keys(block: Any, path: str, offset: Array) -> None:
+    for holder in {made_private(c).holder for c in animation.clips(block) if c.curves(path)}:
+        for curve in (c for c in holder.fcurves if c.data_path == path):
+            for name in ("co", "handle_left", "handle_right"):
+                values = column(curve.keyframe_points, name, 2)
+                values[:, 1] += offset[curve.array_index]
+                curve.keyframe_points.foreach_set(name, values.ravel())
+        holder.id_data.update_tag()
 
 
 def share_action(user: Any, clip: Clip) -> None:
@@ -139,12 +183,9 @@ def _copy_strip(strip: Any, track: Any, assign: Callable[[Any, Clip], None]) -> 
     copy = track.strips.new(strip.name, int(np.ceil(strip.frame_start)), placeholder)
     assign(copy, Clip(strip))
     bpy.data.actions.remove(placeholder)
-    timing = ("action_frame_start", "action_frame_end", "scale", "repeat", "frame_start_ui")
-    blending = ("blend_type", "extrapolation", "blend_in", "blend_out", "use_reverse", "mute")
-    control = ("use_animated_influence", "influence", "use_animated_time", "strip_time")
     copy.use_sync_length = False
     copy.action_frame_end = strip.action_frame_end  # First, since the start may not pass it.
-    for name in timing + blending + control:
+    for name in animation.STRIP_SETTINGS:
         setattr(copy, name, getattr(strip, name))
     for curve in strip.fcurves:
         _copy_keys(curve, copy.fcurves.find(curve.data_path))

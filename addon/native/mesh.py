@@ -1,15 +1,18 @@
 """Gives a node the real mesh that its primitives make. Equal nodes share one."""
 
+from itertools import compress
+
 import bpy
 from bpy.types import Material, Mesh, Object
 
 from ..core import matrices
-from ..model import meshes, pose
+from ..model import animation, meshes, pose
+from ..model.changes import journal
 from ..model.meshes import mesh_of
 from ..model.node import node_of
-from ..model.parts import Part, local_matrices, read_parts
+from ..model.parts import PRIMITIVES, Part, at_rest, local_matrices, read_parts
 from ..model.stamps import mesh_stamp, recipe_of
-from . import tints
+from . import keys, morphs, tints
 from .assemble import Piece, assemble
 from .index import RecipeIndex
 
@@ -17,14 +20,14 @@ index = RecipeIndex("meshes", recipe_of)
 _NOTHING = "nothing"
 
 
-def recipe(obj: Object, parts: list[Part]) -> str:
+def recipe(obj: Object, parts: list[Part], motions: list[str]) -> str:
     derived = node_of(obj).derived
     ingredients = [
-        (part.geometry_key, part.order, part.location, part.rotation, part.scale, part.pivot)
-        + tuple((paint.material and paint.material.name_full, paint.color) for paint in part.paints)
+        (part.placed_geometry, [(m and m.name_full, color) for m, color in part.paints])
         for part in parts
     ]
-    return meshes.digest(ingredients, derived.pivot[:], derived.tilt[:]) if parts else _NOTHING
+    hinge = (derived.pivot[:], derived.tilt[:])
+    return meshes.digest(ingredients, hinge, motions) if parts else _NOTHING
 
 
 class Inspections:
@@ -62,14 +65,23 @@ class Inspections:
         self._edits[mesh.session_uid] = set()
 
 
-def write(obj: Object, inspections: Inspections) -> None:
+def write(obj: Object, inspections: Inspections, *, keep_pose: bool) -> None:
     """The caller has made sure that the present mesh holds no work of the user's."""
     derived = node_of(obj).derived
     parts, derived.problem = read_parts(obj)
     derived.primitive_count = len(node_of(obj).primitives)
-    derived.recipe = wanted = recipe(obj, parts)
+    is_keyed = animation.is_keyed(obj, PRIMITIVES)
+    derived.is_posed = is_keyed and keep_pose and morphs.is_posed(obj, parts)
+    motions: list[str] = []
+    animators: list[tints.Animator | None] = [None] * len(parts)
+    if is_keyed and not derived.is_posed:
+        parts = at_rest(obj, parts)
+        motions = [morphs.fingerprint(obj, part, morphs.TRANSFORM) for part in parts]
+        animators = [morphs.color_animator(obj, part) for part in parts]
+    colors = [animator.fingerprint for animator in animators if animator]
+    derived.recipe = wanted = recipe(obj, parts, motions + colors)
     old = mesh_of(obj)
-    materials, slots = material_slots(parts)
+    materials, slots = _material_slots(parts, animators)
 
     def fits(mesh: Mesh | None) -> bool:
         is_right = recipe_of(mesh) == wanted and mesh.materials[:] == materials
@@ -77,6 +89,7 @@ def write(obj: Object, inspections: Inspections) -> None:
 
     if fits(old):
         return
+    journal.revision += 1
     old_materials = old.materials[:]
     mesh = index.get(wanted)
     is_new = not fits(mesh)
@@ -87,8 +100,11 @@ def write(obj: Object, inspections: Inspections) -> None:
         mesh = assemble(pieces, materials, old if is_spare and not obj.vertex_groups else None)
     obj.data = mesh
     if recipe_of(old) and not old.users:
-        bpy.data.meshes.remove(old, do_unlink=False)
+        with keys.discarding_actions(old.shape_keys):
+            bpy.data.meshes.remove(old, do_unlink=bool(old.shape_keys))
     if is_new:
+        if any(motions):
+            morphs.add_shape_keys(obj, parts, list(compress(parts, motions)))
         mesh.name = obj.name if parts else "No Primitives"
         inspections.stamp(obj, wanted)
     tints.discard_unused(old_materials)
@@ -105,9 +121,14 @@ def new_object(name: str) -> Object:
     return obj
 
 
-def material_slots(parts: list[Part]) -> tuple[list[Material | None], list[list[int]]]:
+def _material_slots(
+    parts: list[Part], animators: list[tints.Animator | None]
+) -> tuple[list[Material | None], list[list[int]]]:
     """The materials of the merged mesh, and which of them each part's paints use."""
-    wanted = [[tints.material_for(paint) for paint in part.paints] for part in parts]
+    wanted = [
+        [tints.material_for(paint, animator) for paint in part.paints]
+        for part, animator in zip(parts, animators, strict=True)
+    ]
     if len(parts) == 1 and parts[0].mesh and len(wanted[0]) > 1:
         # Modifiers and the object's own slots count on a mesh keeping its slot numbers.
         return wanted[0], [list(range(len(wanted[0])))]

@@ -9,15 +9,27 @@ from ..core.decomposition import decompose
 from ..model import pose
 from ..model.parts import local_matrices, read_part
 from ..model.primitive import NodePrimitive
+from . import keys
 from .assemble import Piece, assemble
 
 
 def shift(primitive: NodePrimitive, change: Array) -> None:
     """Multiplies the primitive's matrix by `change`, on the left."""
-    if primitive.order[0] == "T" and np.allclose(change[:3, :3], np.eye(3), rtol=0, atol=1e-6):
-        primitive.location = floats(primitive.location) + change[:3, 3]
+    matrix = change @ local_matrices([read_part(primitive)])[0]
+    if np.allclose(change[:3, :3], np.eye(3), rtol=0, atol=1e-6):
+        slide_to(primitive, matrix[:3, 3])
     else:
-        place(primitive, change @ local_matrices([read_part(primitive)])[0])
+        place(primitive, matrix)
+
+
+def slide_to(primitive: NodePrimitive, position: Array) -> None:
+    """Changes the location, and its keys, so that the shape's own origin lands on `position`."""
+    part = read_part(primitive)
+    probes = [part._replace(location=tuple(np.add(part.location, step))) for step in np.eye(3)]
+    here, *stepped = local_matrices([part, *probes])[:, :3, 3]
+    offset = np.linalg.lstsq((np.array(stepped) - here).T, position - here, rcond=None)[0]
+    primitive.location = offset + part.location
+    keys.offset_keys(primitive.id_data, primitive.path_from_id("location"), offset)
 
 
 def place(primitive: NodePrimitive, matrix: Array) -> None:

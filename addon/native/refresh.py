@@ -1,25 +1,35 @@
 """Brings the ordinary Blender data of nodes up to date."""
 
 from collections.abc import Iterable
+from enum import Enum, auto
 
 import bpy
 import numpy as np
 from bpy.types import Material, Mesh, Object
 
 from ..core import matrices
-from ..model import pose
+from ..model import animation, pose
 from ..model.errors import why_locked
 from ..model.materials import as_paint
 from ..model.meshes import mesh_of
 from ..model.node import FORMAT_VERSION, is_node, node_of
 from ..model.stamps import recipe_of
-from . import empties, foreign, mesh, placing, transform
+from . import compensation, empties, first_key, foreign, mesh, placing, rolling, transform
 
 _MOVEMENT = 1e-7
 
 
 def needs_mesh_object(obj: Object) -> bool:
     return obj.type == "EMPTY" and is_node(obj) and len(node_of(obj).primitives) > 0
+
+
+def needs_watching(obj: Object) -> bool:
+    """Whether something is derived from the node's curves, drivers or parent."""
+    derived = node_of(obj).derived
+    has_derived_motion = (
+        derived.pivot_moves or derived.curves or derived.is_posed or transform.own_constraints(obj)
+    )
+    return bool(has_derived_motion) or animation.is_animated(obj, "scene_node.")
 
 
 def is_stale(obj: Object) -> bool:
@@ -31,10 +41,19 @@ def is_stale(obj: Object) -> bool:
     return has_other_mesh or has_other_count or transform.is_stale(obj)
 
 
+class Moment(Enum):
+    # More values may be on their way to being keyed. Evaluating now would play over them, so
+    # the derived curves wait.
+    MID_EDIT = auto()
+    EVALUATED = auto()  # What differs from its keys is the user's pose, and must stay.
+    NEW_FRAME = auto()  # Blender is about to play the animation over any pose.
+
+
 class Refresh:
     """One pass over some nodes. It holds references, so it must not outlive the call."""
 
-    def __init__(self) -> None:
+    def __init__(self, moment: Moment) -> None:
+        self.moment = moment
         self.children = pose.Children()
         self.inspections = mesh.Inspections()
         self._takers: dict[int, list[Object]] = {}
@@ -69,9 +88,18 @@ class Refresh:
         ).max() > _MOVEMENT:
             for primitive in node.primitives:
                 placing.shift(primitive, after @ matrices.rigid_inverse(before))
-        transform.write(obj, self.children)
+        transform.move_rest(obj, first_key.rest_pivot(obj), self.children)
+        transform.write(obj)
+        rolling.settle(obj)
+        keep_pose = self.moment is not Moment.NEW_FRAME
+        if self.moment is not Moment.MID_EDIT:
+            compensation.write(obj, keep_pose=keep_pose)
         if has_mesh:
-            mesh.write(obj, self.inspections)
+            mesh.write(obj, self.inspections, keep_pose=keep_pose)
+        if node.roll_on_ground and not node.primitives:
+            node.derived.problem = "Roll on Ground needs a primitive to roll on"
+        elif not has_mesh:
+            node.derived.problem = ""
 
     def _absorb_mesh(self, obj: Object) -> None:
         data = mesh_of(obj)

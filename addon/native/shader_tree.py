@@ -1,12 +1,13 @@
 """Finding and changing the place where a material's colour goes in."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from bpy.types import Material
 
 from .. import compat
+from ..core.arrays import Array
 from ..model.materials import color_input, shader_node
-from ..model.parts import Numbers
 from ..model.rna import plain
 
 TINT_NODE = "MyColor"
@@ -21,19 +22,31 @@ def new_mix(tree: Any, blend: str) -> Any:
     return node
 
 
-def tinted_sockets(material: Material, color: Numbers) -> list[tuple[Any, str, Any]]:
-    """Prepares a material to be multiplied by a colour.
+class Place(NamedTuple):
+    """A property that a primitive's colour multiplies."""
 
-    Returns (owner, property, untinted value) for its colours, and for its alpha if that is needed.
-    """
-    places: list[tuple[Any, str, Any]] = [
-        (material, "diffuse_color", plain(material.diffuse_color))
-    ]
+    owner: Any
+    name: str
+    untinted: Any  # RGBA, or an alpha.
+
+    @property
+    def path(self) -> str:
+        return self.owner.path_from_id(self.name)
+
+    def tinted(self, colors: Array) -> Array:
+        """A row of channels for each RGBA row."""
+        return (
+            colors[:, 3:] * self.untinted if np.isscalar(self.untinted) else colors * self.untinted
+        )
+
+
+def prepare_for_tint(material: Material, *, with_alpha: bool) -> list[Place]:
+    places = [Place(material, "diffuse_color", plain(material.diffuse_color))]
     socket = color_input(material) if compat.has_nodes(material) else None
     if socket:
         places.append(_place(socket, new_mix, (MIX_A, MIX_B, MIX_RESULT), (1, 1, 1, 1)))
         alpha = shader_node(material).inputs.get("Alpha")
-        if alpha and color[3] < 1:
+        if alpha and with_alpha:
             places.append(_place(alpha, _new_math, (0, 1, 0), 1.0))
             material.surface_render_method = "BLENDED"
     return places
@@ -45,9 +58,9 @@ def _new_math(tree: Any, operation: str) -> Any:
     return node
 
 
-def _place(socket: Any, new_node: Any, numbers: tuple[int, ...], one: Any) -> tuple[Any, str, Any]:
+def _place(socket: Any, new_node: Any, numbers: tuple[int, ...], one: Any) -> Place:
     if not socket.is_linked:
-        return socket, "default_value", plain(socket.default_value)
+        return Place(socket, "default_value", plain(socket.default_value))
     tree = socket.id_data
     first, second, result = numbers
     node = new_node(tree, "MULTIPLY")
@@ -55,4 +68,4 @@ def _place(socket: Any, new_node: Any, numbers: tuple[int, ...], one: Any) -> tu
     node.location = socket.node.location.x - 200, socket.node.location.y + 250
     tree.links.new(socket.links[0].from_socket, node.inputs[first])
     tree.links.new(node.outputs[result], socket)
-    return node.inputs[second], "default_value", one
+    return Place(node.inputs[second], "default_value", one)

@@ -1,6 +1,7 @@
 """The materials that show a primitive's colour to the rest of Blender."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -12,21 +13,31 @@ from ..model import materials
 from ..model.meshes import digest
 from ..model.parts import DEFAULT_GREY, WHITE, Paint
 from ..model.stamps import is_tint, tint_stamp
-from . import shader_tree
+from . import keys, shader_tree
 from .index import RecipeIndex
 
+_KEYED = " keyed "
 index = RecipeIndex("materials", lambda m: tint_stamp(m).recipe if is_tint(m) else "")
 
 
-def material_for(paint: Paint) -> Material | None:
+class Animator(NamedTuple):
+    """For a keyed colour."""
+
+    fingerprint: str
+    changes_alpha: bool
+    animate: Callable[[list[shader_tree.Place]], None]
+
+
+def material_for(paint: Paint, animator: Animator | None = None) -> Material | None:
     """Equal paints share one material."""
-    if paint.color == (WHITE if paint.material else DEFAULT_GREY):
+    if not animator and paint.color == (WHITE if paint.material else DEFAULT_GREY):
         return paint.material
     recipe = digest(paint.material and paint.material.name_full, paint.color)
+    recipe += f"{_KEYED}{animator.fingerprint}" if animator else ""
     found = index.get(recipe)
     if found and materials.as_paint(found) == paint and not is_edited(found):
         return found
-    return _make(paint, recipe)
+    return _make(paint, recipe, animator)
 
 
 def is_edited(tint: Material) -> bool:
@@ -34,10 +45,13 @@ def is_edited(tint: Material) -> bool:
     return stamp.blender == bpy.app.version_string and stamp.contents != materials.contents(tint)
 
 
-def follow(source: Material) -> None:
-    """Makes the tinted copies of a material again, after it has changed."""
+def follow(source: Material) -> bool:
+    """Makes a changed material's tinted copies again. True if keyed ones wait for their nodes."""
     copies = [m for m in bpy.data.materials if is_tint(m) and tint_stamp(m).source == source]
-    for old in copies:
+    keyed = [m for m in copies if _KEYED in tint_stamp(m).recipe]
+    for old in keyed:
+        tint_stamp(old).recipe = f"outdated{_KEYED}"
+    for old in set(copies) - set(keyed):
         if not old.library and not is_edited(old):
             name = old.name
             new = _make(materials.as_paint(old), tint_stamp(old).recipe)
@@ -45,15 +59,17 @@ def follow(source: Material) -> None:
             bpy.data.materials.remove(old)
             new.name = name
             index.add(new)
+    return bool(keyed)
 
 
 def discard_unused(candidates: list[Material | None]) -> None:
     for material in set(candidates):
         if is_tint(material) and not material.users and not is_edited(material):
-            bpy.data.materials.remove(material, do_unlink=False)
+            with keys.discarding_actions(material, material.node_tree):
+                bpy.data.materials.remove(material, do_unlink=False)
 
 
-def _make(paint: Paint, recipe: str) -> Material:
+def _make(paint: Paint, recipe: str, animator: Animator | None = None) -> Material:
     channels = Color(np.clip(paint.color[:3], 0, 1).tolist()).from_scene_linear_to_srgb()[:]
     code = bytes(round(channel * 255) for channel in channels).hex().upper()
     if paint.material:
@@ -65,9 +81,12 @@ def _make(paint: Paint, recipe: str) -> Material:
         tint = bpy.data.materials.new(f"Color #{code}")
         compat.give_nodes(tint)
         tint.diffuse_color = materials.color_input(tint).default_value = WHITE
-    for owner, name, untinted in shader_tree.tinted_sockets(tint, paint.color):
-        is_alpha = isinstance(untinted, float)
-        setattr(owner, name, np.multiply(untinted, paint.color[3] if is_alpha else paint.color))
+    with_alpha = paint.color[3] < 1 or bool(animator and animator.changes_alpha)
+    places = shader_tree.prepare_for_tint(tint, with_alpha=with_alpha)
+    for place in places:
+        setattr(place.owner, place.name, place.tinted(np.array([paint.color])).squeeze().tolist())
+    if animator:
+        animator.animate(places)
     stamp = tint_stamp(tint)
     stamp.recipe, stamp.source, stamp.color = recipe, paint.material, paint.color
     stamp.contents, stamp.blender = materials.contents(tint), bpy.app.version_string

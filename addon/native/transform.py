@@ -23,19 +23,27 @@ def assign(owner: Any, name: str, values: Values) -> None:
         setattr(owner, name, values)
 
 
-def write(obj: Object, children: pose.Children) -> None:
+def move_rest(obj: Object, pivot: Values, children: pose.Children) -> None:
+    """Changes Q₀, and undoes that for everything that follows the object."""
     node = node_of(obj)
     derived = node.derived
-    if (node.pivot[:], node.pivot_rotation[:]) != (derived.pivot[:], derived.tilt[:]):
+    if (tuple(pivot), node.pivot_rotation[:]) != (derived.pivot[:], derived.tilt[:]):
         before = pose.rest_hinge(obj)
-        derived.pivot, derived.tilt = node.pivot, node.pivot_rotation
-        _keep_in_place(children.of(obj), matrices.rigid_inverse(pose.rest_hinge(obj)) @ before)
+        derived.pivot, derived.tilt = pivot, node.pivot_rotation
+        shift_children(obj, matrices.rigid_inverse(pose.rest_hinge(obj)) @ before, children)
+
+
+def write(obj: Object) -> None:
+    node = node_of(obj)
+    derived = node.derived
     tilt = Euler(derived.tilt).to_quaternion()
     order: Any = obj.rotation_mode if pose.rotation_path(obj) == "rotation_euler" else "XYZ"
     euler = derived.tilt if order == "XYZ" else tilt.to_euler(order)
-    for name, values in zip(_DELTAS, (floats(node.origin) + node.pivot, euler, tilt), strict=True):
-        assign(obj, name, values)
+    position = floats(node.origin) + derived.pivot
+    for name, values in zip(_DELTAS, (position, euler, tilt), strict=True):
         assign(derived, name, values)
+    for name in _still_deltas(obj):
+        assign(obj, name, getattr(derived, name))
     derived.rotation_mode = obj.rotation_mode
     _write_axis_angle_tilt(obj)
     for constraint in _in_wrong_space(obj):
@@ -44,7 +52,7 @@ def write(obj: Object, children: pose.Children) -> None:
 
 def is_stale(obj: Object) -> bool:
     derived = node_of(obj).derived
-    moved = any(getattr(obj, name)[:] != getattr(derived, name)[:] for name in _DELTAS)
+    moved = any(getattr(obj, name)[:] != getattr(derived, name)[:] for name in _still_deltas(obj))
     return moved or obj.rotation_mode != derived.rotation_mode or bool(_in_wrong_space(obj))
 
 
@@ -52,7 +60,7 @@ def absorb(obj: Object) -> None:
     """Folds deltas that somebody else wrote into the node, so that the object stays put."""
     node = node_of(obj)
     derived = node.derived
-    if obj.delta_location[:] != derived.delta_location[:]:
+    if not derived.pivot_moves and obj.delta_location[:] != derived.delta_location[:]:
         node.origin = floats(node.origin) + obj.delta_location - derived.delta_location
         derived.delta_location = obj.delta_location
     name = f"delta_{pose.rotation_path(obj)}"
@@ -72,12 +80,18 @@ def _in_wrong_space(obj: Object) -> list[Constraint]:
     return [c for c in own_constraints(obj) if (c.owner_space == "LOCAL") != bool(obj.parent)]
 
 
-def _keep_in_place(children: list[Object], shift: Array) -> None:
-    for child in children:
+def shift_children(obj: Object, shift: Array, children: pose.Children) -> None:
+    for child in children.of(obj):
         if child.parent_type == "OBJECT" and not child.library:
             child.matrix_parent_inverse = pose.as_matrix(
                 shift @ floats(child.matrix_parent_inverse)
             )
+    for constraint in children.constraints_on(obj):
+        constraint.inverse_matrix = pose.as_matrix(shift @ floats(constraint.inverse_matrix))
+
+
+def _still_deltas(obj: Object) -> tuple[str, ...]:
+    return _DELTAS[1:] if node_of(obj).derived.pivot_moves else _DELTAS
 
 
 def _write_axis_angle_tilt(obj: Object) -> None:

@@ -1,0 +1,107 @@
+"""Works out, from what Blender reports, which nodes may be out of date."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+from bpy.types import Action, Depsgraph, Material, Mesh, Object
+
+from .. import compat
+from ..model import animation, lookup, meshes
+from ..model.census import Census
+from ..model.changes import journal
+from ..model.errors import why_locked
+from ..model.meshes import mesh_of
+from ..model.node import is_node, node_of
+from ..model.stamps import is_tint, recipe_of
+from . import mesh, refresh, tints
+
+
+class Watch:
+    """Its findings go into `journal.dirty`."""
+
+    def __init__(self, census: Census) -> None:
+        self._census = census
+        # Session UIDs of nodes.
+        self.animated: set[int] = set()  # See `refresh.needs_watching`.
+        self.driven: set[int] = set()
+        self.posed: set[int] = set()
+        self.trust_nothing = False  # After an undo, even a mere move may hide any change.
+
+    def classify(self, obj: Object) -> bool:
+        """True if the node has just started or stopped being animated."""
+        uid, was_animated = obj.session_uid, obj.session_uid in self.animated
+        is_animated = refresh.needs_watching(obj)
+        if is_animated or was_animated:
+            for group, is_member in (
+                (self.animated, is_animated),
+                (self.driven, animation.drivers(obj, "scene_node.")),
+                (self.posed, node_of(obj).derived.is_posed),
+            ):
+                (group.add if is_member else group.discard)(uid)
+        return is_animated != was_animated
+
+    def survey(self, nodes: list[Object]) -> None:
+        """For a file that may have been edited without the add-on."""
+        self.check(nodes)
+        _inspect_meshes(nodes)
+
+    def check(self, objects: Iterable[Object]) -> None:
+        for obj in objects:
+            if is_node(obj) and (self.classify(obj) or refresh.is_stale(obj)):
+                journal.dirty.add(obj.session_uid)
+
+    def read(self, depsgraph: Depsgraph, *, may_write: bool) -> None:
+        objects: list[Any] = []
+        blocks: list[Any] = []
+        for change in depsgraph.updates:
+            only_moved = change.is_updated_transform and not change.is_updated_geometry
+            if not only_moved or self.trust_nothing:
+                block = change.id.original
+                (objects if isinstance(block, Object) else blocks).append(block)
+            elif self.animated and (uid := change.id.original.session_uid) in self.animated:
+                journal.dirty.add(uid)
+        self.trust_nothing = False
+        journal.revision += bool(objects or blocks)
+        self.check(objects)
+        journal.dirty |= self.animated.intersection(obj.session_uid for obj in objects)
+        self._on_actions({block for block in blocks if isinstance(block, Action)})
+        self._on_meshes([block for block in blocks if isinstance(block, Mesh)])
+        _inspect_meshes(objects)
+        if may_write:
+            self._on_materials([block for block in blocks if isinstance(block, Material)])
+
+    def _on_actions(self, actions: set[Action]) -> None:
+        if not actions:
+            return
+        unexplained = set(actions)
+        for obj in lookup.find(bpy.data.objects, self.animated):
+            if used := actions.intersection(clip.action for clip in animation.clips(obj)):
+                journal.dirty.add(obj.session_uid)
+                unexplained -= {action for action in used if action.users == 1}
+        paths = (curve.data_path for action in unexplained for curve in compat.all_curves(action))
+        if any(path.startswith("scene_node.") for path in paths):
+            self.check(self._census.nodes())
+
+    def _on_meshes(self, updated: list[Mesh]) -> None:
+        changed = {data for data in updated if meshes.forget(data)}
+        for obj in self._census.nodes() if changed else ():
+            if any(primitive.mesh in changed for primitive in node_of(obj).primitives):
+                journal.dirty.add(obj.session_uid)
+
+    def _on_materials(self, updated: list[Material]) -> None:
+        sources = [material for material in updated if not is_tint(material)]
+        for tint in [m for m in updated if is_tint(m) and not m.library and tints.is_edited(m)]:
+            nodes = [obj for obj in self._census.nodes() if not why_locked(obj)]
+            with journal.held():
+                journal.dirty.update(obj.session_uid for obj in refresh.release(tint, nodes))
+        if any([tints.follow(source) for source in sources]):  # noqa: C419 (each must be followed)
+            journal.dirty |= self.animated
+
+
+def _inspect_meshes(objects: list[Object]) -> None:
+    inspections = mesh.Inspections()
+    for obj in objects:
+        is_derived = obj.type == "MESH" and is_node(obj) and recipe_of(mesh_of(obj))
+        if is_derived and obj.mode == "OBJECT" and inspections.edits(mesh_of(obj), obj):
+            journal.dirty.add(obj.session_uid)
