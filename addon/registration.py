@@ -4,14 +4,24 @@ from typing import Any
 
 import bpy
 from bpy.props import PointerProperty
-from bpy.types import Material, Mesh, Object
+from bpy.types import Material, Mesh, Object, Scene
 
 from . import sync
 from .draw import engine, viewport
 from .model.node import DerivedState, SceneNode
 from .model.primitive import NodePrimitive
+from .model.settings import SceneSettings
 from .model.stamps import MeshStamp, SlotStamp, TintStamp
-from .ui import building, menus, sidebar
+from .ui import (
+    building,
+    inputs,
+    menus,
+    pivot_commands,
+    pivot_tool,
+    primitive_tool,
+    rigging,
+    sidebar,
+)
 
 _CLASSES: tuple[Any, ...] = (
     NodePrimitive,
@@ -20,16 +30,22 @@ _CLASSES: tuple[Any, ...] = (
     SlotStamp,
     MeshStamp,
     TintStamp,
+    SceneSettings,
     *building.CLASSES,
+    *rigging.CLASSES,
+    *pivot_commands.CLASSES,
+    *pivot_tool.CLASSES,
+    *primitive_tool.CLASSES,
     *sidebar.CLASSES,
     *menus.CLASSES,
 )
 _POINTERS: tuple[tuple[Any, str, Any], ...] = (
     (Object, "scene_node", SceneNode),
+    (Scene, "scene_node", SceneSettings),
     (Mesh, "scene_node", MeshStamp),
     (Material, "scene_node_tint", TintStamp),
 )
-_MODULES: tuple[Any, ...] = (engine, viewport, menus, sync)
+_MODULES: tuple[Any, ...] = (engine, viewport, menus, inputs, sync)
 
 
 def register() -> None:

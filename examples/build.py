@@ -8,7 +8,7 @@ import bpy
 
 FOLDER = Path(__file__).parent
 sys.path.insert(0, str(FOLDER))
-NAMES = ("robot_arm",)
+NAMES = ("robot_arm", "tumbling_box", "rolling_wheel")
 
 
 def build(name: str) -> None:

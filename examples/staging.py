@@ -7,6 +7,8 @@ import bpy
 from bpy.types import Object
 from mathutils import Color, Vector
 
+from bl_ext.user_default.scene_node import api
+
 Point = Sequence[float]
 
 
@@ -14,6 +16,17 @@ def rgb(code: str) -> tuple[float, ...]:
     """A web colour, as the linear RGBA that Blender stores."""
     color = Color([byte / 255 for byte in bytes.fromhex(code)])
     return (*color.from_srgb_to_scene_linear(), 1)
+
+
+ORANGE, TEAL, BLUE, PINK = rgb("F58A1F"), rgb("22B8B0"), rgb("4C8DF0"), rgb("E8608C")
+CREAM, STEEL, DARK, SLATE = rgb("ECEFF3"), rgb("AEB8C4"), rgb("59626F"), rgb("7C8AA0")
+
+
+def floor(width: float, depth: float) -> Object:
+    node = api.add_node("Floor")
+    slab = {"size": (width, depth, 0.2), "location": (0, 0, -0.1)}
+    api.add_primitive(node, "CUBE", name="Slab", color=SLATE, **slab)
+    return node
 
 
 def degrees(x: float = 0, y: float = 0, z: float = 0) -> tuple[float, float, float]:
@@ -40,11 +53,22 @@ def add_camera(name: str, eye: Point, target: Point, lens: float = 50) -> Object
     return camera
 
 
-def stage(eye: Point, target: Point, *, frames: int = 96, active: Object | None = None) -> None:
+def stage(
+    eye: Point,
+    target: Point,
+    *,
+    frames: int = 96,
+    frame: int = 1,
+    active: Object | None = None,
+    notes: Sequence[str] = (),
+) -> None:
     """Sets up the render, and points every 3D viewport the same way as the camera."""
     scene = bpy.context.scene
     scene.camera = add_camera("Camera", eye, target)
-    scene.frame_end = frames
+    scene.frame_end, scene.frame_current = frames, frame
+    if notes:
+        scene.scene_node.notes = bpy.data.texts.new("What to Try")
+        scene.scene_node.notes.write("\n".join(notes))
     scene.world = bpy.data.worlds.new("World")
     scene.world.color = rgb("232A34")[:3]
     scene.view_settings.view_transform = "Standard"

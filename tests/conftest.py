@@ -39,7 +39,7 @@ def empty_file(request, monkeypatch):
     )
     bpy.ops.wm.read_homefile(use_empty=True)
     yield
-    assert not printed, "".join(printed[:40])
+    assert not printed, "".join(printed[:12])
 
 
 @pytest.fixture

@@ -39,6 +39,15 @@ def test_primitives_are_drawn_by_their_matrices_in_their_colours():
     assert [hue(at(picture, *p)) for p in ((1, -1), (-1, 2), (-0.5, 0))] == ["R", "G", ""]
 
 
+def test_a_material_gives_its_keyed_colour():
+    material = bpy.data.materials.new("Paint")
+    material.use_nodes = True
+    base = material.node_tree.nodes["Principled BSDF"].inputs["Base Color"]
+    key(base, "default_value", {1: GREEN, 2: BLUE})
+    shape_node(primitive={"material": material})
+    assert hue(at(render(), 0, 0)) == "G"
+
+
 def test_g1_depth_against_an_ordinary_cube():
     shape_node("PLANE", primitive={"color": RED, "scale": (3, 1, 1)})
     plain_cube(location=(2, 0, 2))

@@ -40,7 +40,7 @@ def screen(blender: Blender) -> Iterator[dict[str, str]]:
             "-nolisten",
             "tcp",
         ]
-        command += ["-screen", "0", f"{WIDTH}x{HEIGHT}x24"]
+        command += ["-nocursor", "-screen", "0", f"{WIDTH}x{HEIGHT}x24"]
         with subprocess.Popen(
             command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
         ) as server:

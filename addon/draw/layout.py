@@ -51,11 +51,14 @@ class Layout:
     def __init__(self, depsgraph: Depsgraph, library: Library, wanted: Filter) -> None:
         self._library = library
         self._is_changing = []
+        self.is_procedural = False  # A modifier picks instances, and may pick others at any frame.
         users: dict[Contents, list[int]] = defaultdict(list)
         known: dict[Any, Contents | None] = {}
         for index, instance in enumerate(depsgraph.object_instances):
             obj = instance.object
             is_changing = False
+            if instance.is_instance and instance.parent.modifiers:
+                self.is_procedural = True
             if obj.type == "MESH" and instance.show_self and wanted(instance):
                 key = _identity(obj)
                 if key not in known:
@@ -89,7 +92,7 @@ def instance_matrices(depsgraph: Depsgraph) -> Array:
 
 
 def _identity(obj: Any) -> tuple[int, int]:
-    return obj.session_uid, obj.data.as_pointer()
+    return obj.original.session_uid, obj.data.as_pointer()
 
 
 def _joined(lists: Iterable[list[int]]) -> Array:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.types import Depsgraph
 
@@ -26,8 +27,11 @@ class Picture:
         scene = depsgraph.scene_eval
         time = scene.frame_current_final * scene.render.fps_base / scene.render.fps
         matrices = instance_matrices(depsgraph)
-        signature = (revision, len(matrices), lookup.uids(depsgraph.objects).tobytes())
-        if signature != self._signature:
+        hidden = lookup.column(
+            bpy.data.objects, "hide_viewport", dtype=np.bool_
+        )  # It can be keyed.
+        signature = (revision, len(matrices), hidden.tobytes())
+        if signature != self._signature or (self.layout.is_procedural and time != self.time):
             self.layout = Layout(depsgraph, self._library, wanted)
             self._read_looks(depsgraph)
         elif time != self.time:
@@ -42,5 +46,7 @@ class Picture:
 
     def _read_looks(self, depsgraph: Depsgraph) -> None:
         wanted = {group.style.material for table in self.layout.tables for group in table.groups}
-        found = lookup.find(depsgraph.ids, wanted - {0})
-        self.looks = dict.fromkeys(wanted, Look()) | {m.session_uid: read_look(m) for m in found}
+        found = lookup.find(bpy.data.materials, wanted - {0})
+        self.looks = dict.fromkeys(wanted, Look()) | {
+            m.session_uid: read_look(m.evaluated_get(depsgraph)) for m in found
+        }

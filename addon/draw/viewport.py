@@ -9,6 +9,7 @@ from bpy.types import SpaceView3D
 from ..core.arrays import floats
 from ..model.changes import journal
 from ..model.node import is_node
+from . import notes, overlays
 from .layout import Filter
 from .painter import Painter, Upload, View
 from .picture import Picture
@@ -98,8 +99,13 @@ def _forget_closed_editors() -> None:
 
 
 def register() -> None:
-    _handles.append(SpaceView3D.draw_handler_add(_before_view, (), "WINDOW", "PRE_VIEW"))
-    _handles.append(SpaceView3D.draw_handler_add(_after_view, (), "WINDOW", "POST_VIEW"))
+    stages: Any = (
+        (_before_view, "PRE_VIEW"),
+        (_after_view, "POST_VIEW"),
+        (overlays.draw, "POST_VIEW"),
+        (notes.draw, "POST_PIXEL"),
+    )
+    _handles.extend(SpaceView3D.draw_handler_add(draw, (), "WINDOW", when) for draw, when in stages)
 
 
 def unregister() -> None:

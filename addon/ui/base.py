@@ -33,10 +33,20 @@ class Command(Operator):
         try:
             self.run(context)
         except api.SceneNodeError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+            return self.refuse(error)
         sync.flush()  # Before Blender takes the undo step.
         return {"FINISHED"}
+
+    def refuse(self, error: api.SceneNodeError) -> set[Any]:
+        self.report({"ERROR"}, str(error))
+        return {"CANCELLED"}
+
+
+class SelectionCommand(Command):
+    @classmethod
+    def unavailable(cls, context: Any) -> str:
+        has_nodes = any(map(is_node, context.selected_objects))
+        return super().unavailable(context) if has_nodes else "No node is selected"
 
 
 class NodeCommand(Command):
@@ -56,11 +66,16 @@ class PrimitiveCommand(NodeCommand):
         )
 
 
+def selected_nodes(context: Any) -> list[Object]:
+    return [obj for obj in context.selected_objects if is_node(obj)]
+
+
 def select_only(context: Any, objects: Iterable[Object]) -> None:
     for obj in context.selected_objects:
         obj.select_set(False)
     context.view_layer.update()
+    present = set(context.view_layer.objects)
     for obj in objects:
-        if obj.name in context.view_layer.objects:
+        if obj in present:
             obj.select_set(True)
             context.view_layer.objects.active = obj

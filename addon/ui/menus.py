@@ -3,8 +3,9 @@
 from typing import Any
 
 import bpy
-from bpy.types import Menu
+from bpy.types import Menu, Panel
 
+from ..model.settings import settings_of
 from .building import NODE_KINDS
 
 
@@ -19,12 +20,47 @@ class SCENE_NODE_MT_add(Menu):
                 layout.separator()
 
 
+class SCENE_NODE_MT_object(Menu):
+    bl_label = "Scene Node"
+
+    def draw(self, _context: Any) -> None:
+        layout: Any = self.layout
+        layout.operator_context = "INVOKE_DEFAULT"
+        for group in (
+            ("adopt", "set_parent", "scale_into_shape"),
+            ("promote", "merge"),
+            ("key_pivot", "align_hinge", "make_hinge", "make_piston"),
+        ):
+            for name in group:
+                layout.operator(f"scene_node.{name}")
+            layout.separator()
+        layout.operator("wm.call_menu_pie", text="Pivot Presets").name = "SCENE_NODE_MT_pivot_pie"
+
+
+class SCENE_NODE_PT_overlays(Panel):
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "HEADER"
+    bl_parent_id = "VIEW3D_PT_overlay"
+    bl_label = "Scene Node"
+
+    def draw(self, context: Any) -> None:
+        self.layout.active = context.space_data.overlay.show_overlays
+        grid = self.layout.grid_flow(columns=2, even_columns=True, align=True)
+        for name in ("show_pivots", "show_axes", "show_links", "only_selected"):
+            grid.prop(settings_of(context.scene), name)
+        self.layout.prop(settings_of(context.scene), "notes")
+
+
 def _add_menu(menu: Any, _context: Any) -> None:
     menu.layout.menu("SCENE_NODE_MT_add", icon="OBJECT_ORIGIN")
 
 
-CLASSES = (SCENE_NODE_MT_add,)
-_ENTRIES = (("VIEW3D_MT_add", _add_menu),)
+def _object_menu(menu: Any, _context: Any) -> None:
+    menu.layout.menu("SCENE_NODE_MT_object", icon="OBJECT_ORIGIN")
+
+
+CLASSES = (SCENE_NODE_MT_add, SCENE_NODE_MT_object, SCENE_NODE_PT_overlays)
+_ENTRIES = (("VIEW3D_MT_add", _add_menu), ("VIEW3D_MT_object", _object_menu))
 
 
 def register() -> None:

@@ -10,6 +10,7 @@ from ..model import pose
 from ..model.errors import why_locked
 from ..model.node import is_node, node_of
 from ..model.primitive import SHAPE_ICONS
+from .pivot_commands import cursor_preset, draw_pivot_settings, preset
 
 _MOST_ANCESTORS, _MOST_RELATIVES = 5, 8
 
@@ -51,7 +52,12 @@ class SCENE_NODE_PT_hierarchy(SidebarPanel):
     bl_label = "Hierarchy"
 
     def draw(self, context: Any) -> None:
-        self.layout.menu("SCENE_NODE_MT_add", text="Add Node", icon="ADD")
+        row = self.layout.row(align=True)
+        row.menu("SCENE_NODE_MT_add", text="Add Node", icon="ADD")
+        row.operator("scene_node.adopt", icon="IMPORT")
+        row = self.layout.row(align=True)
+        row.operator("scene_node.make_hinge", icon="CON_ROTLIMIT")
+        row.menu("SCENE_NODE_MT_object", text="More")
         active = context.object
         column = self.layout.box().column(align=True)
         if not is_node(active):
@@ -72,7 +78,9 @@ class SCENE_NODE_PT_hierarchy(SidebarPanel):
         for number, obj in enumerate(objects[: _MOST_RELATIVES + 1]):
             row = column.row(align=True)
             row.alignment = "LEFT"
-            row.separator(factor=1.5 * depth)
+            indent = row.row()
+            indent.ui_units_x = 0.01 + 0.6 * depth
+            indent.label()
             if number == _MOST_RELATIVES:
                 row.label(text=f"and {len(objects) - number} more")
             else:
@@ -91,7 +99,31 @@ class SCENE_NODE_PT_node(NodePanel):
             draw_message(layout, context, message)
         layout.prop(node, "origin")
         layout.prop(node, "pivot")
+        buttons = layout.column(align=True)
+        row = buttons.row(align=True)
+        for side in ((0, 0, -1), (0, 0, 0), (0, 0, 1)):
+            preset(row, side)
+        row = buttons.row(align=True)
+        row.menu("SCENE_NODE_MT_pivot_box")
+        cursor_preset(row)
+        layout.operator("scene_node.key_pivot", icon="KEY_HLT")
+        layout.prop(node, "roll_on_ground")
+        if node.roll_on_ground:
+            layout.prop(node, "ground_height")
+
+
+class SCENE_NODE_PT_hinge(NodePanel):
+    bl_label = "Hinge and Options"
+    bl_parent_id = "SCENE_NODE_PT_node"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        layout, node = self.split_layout(context), node_of(context.object)
         layout.prop(node, "pivot_rotation")
+        layout.operator("scene_node.align_hinge", icon="ORIENTATION_NORMAL")
+        if node.roll_on_ground:
+            layout.prop(node, "ground_normal")
+        draw_pivot_settings(layout, context)
 
 
 class SCENE_NODE_UL_primitives(UIList):
@@ -111,6 +143,8 @@ class SCENE_NODE_MT_primitive(Menu):
         self.layout.operator_context = "INVOKE_DEFAULT"
         self.layout.operator("scene_node.duplicate_primitive", icon="DUPLICATE")
         self.layout.operator("scene_node.move_primitive", text="Move to Node...", icon="FORWARD")
+        self.layout.operator("scene_node.promote", icon="OBJECT_ORIGIN")
+        self.layout.operator("scene_node.merge", icon="AUTOMERGE_ON")
 
 
 class SCENE_NODE_PT_primitives(NodePanel):
@@ -168,6 +202,7 @@ CLASSES = (
     SCENE_NODE_MT_primitive,
     SCENE_NODE_PT_hierarchy,
     SCENE_NODE_PT_node,
+    SCENE_NODE_PT_hinge,
     SCENE_NODE_PT_primitives,
     SCENE_NODE_PT_primitive_transform,
     SCENE_NODE_PT_primitive_shape,

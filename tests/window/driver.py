@@ -23,6 +23,7 @@ class Window:
         overlay = self.space.overlay
         overlay.show_floor = overlay.show_ortho_grid = overlay.show_text = False
         overlay.show_axis_x = overlay.show_axis_y = overlay.show_cursor = False
+        self.run(bpy.ops.wm.tool_set_by_id, name="builtin.select_box")
         self.look(distance=12)
         self.move((0, -3, 0))
 
@@ -133,6 +134,9 @@ class Window:
     def colors_at(self, *points, region=None):
         picture = self.screenshot()
         return [picture[self.pixel_of(point, region)[::-1]] for point in points]
+
+    def use_tool(self, name):
+        self.run(bpy.ops.wm.tool_set_by_id, name=f"scene_node.{name}_tool")
 
     def show_sidebar(self):
         self.space.show_region_ui = True

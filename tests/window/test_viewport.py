@@ -15,6 +15,7 @@ from support import (
     key,
     plain_cube,
     plain_object,
+    reopen,
     select,
     shape_node,
     top_camera,
@@ -49,6 +50,13 @@ def test_the_glsl_covers_the_real_mesh_without_speckles(window, perspective):
         assert {hue(pixel) for pixel in picture[y - 12 : y + 4, x - 4 : x + 12].reshape(-1, 3)} == {
             expected
         }
+
+
+def test_a_file_is_painted_as_soon_as_it_opens(window, tmp_path):
+    red_cube()
+    reopen(tmp_path / "scene.blend")
+    assert hues(window, (0.5, 0.5, 0)) == ["R"]
+    assert not bpy.data.is_dirty
 
 
 def test_every_view_of_a_quad_view(window):

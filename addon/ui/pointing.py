@@ -1,0 +1,184 @@
+"""What the mouse is pointing at in a 3D viewport."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from bpy.types import Object
+from bpy_extras import view3d_utils
+from mathutils import Vector
+
+from ..core import matrices
+from ..core.arrays import Array, Values, floats, length, unit
+from ..core.snapping import Feature, Terrain
+from ..draw import lines
+from ..model import meshes, parts
+from ..model.changes import journal
+from ..model.lookup import column
+from ..model.node import is_node
+
+_REACH = 14  # Pixels.
+_AROUND = [(0, 0), *(0.7 * _REACH * floats([(1, 1), (1, -1), (-1, 1), (-1, -1)]))]
+_MOST_SKIPPED = 32
+
+
+class Hit(NamedTuple):
+    obj: Object
+    point: Vector
+    face: int
+    matrix: Array
+
+
+def mouse_of(event: Any) -> Array:
+    return floats((event.mouse_region_x, event.mouse_region_y))
+
+
+def ray(context: Any, mouse: Values) -> tuple[Vector, Vector]:
+    arguments = (context.region, context.region.data, tuple(mouse))
+    origin = view3d_utils.region_2d_to_origin_3d(*arguments, clamp=context.space_data.clip_end)
+    return origin, view3d_utils.region_2d_to_vector_3d(*arguments)
+
+
+def to_screen(context: Any, points: Values) -> Array:
+    """Pixels of the region."""
+    points = floats(points)
+    matrix = floats(context.region.data.perspective_matrix)
+    clip = points @ matrix[:, :3].T + matrix[:, 3]
+    size = (context.region.width, context.region.height)
+    return (clip[..., :2] / np.maximum(clip[..., 3:], 1e-9) + 1) / 2 * size
+
+
+def cast(context: Any, mouse: Values) -> Hit | None:
+    """The nearest surface that this viewport shows."""
+    origin, direction = ray(context, mouse)
+    depsgraph = context.evaluated_depsgraph_get()
+    for _ in range(_MOST_SKIPPED):
+        found, point, _normal, face, obj, matrix = context.scene.ray_cast(
+            depsgraph, origin, direction
+        )
+        if not found:
+            break
+        if not context.space_data.local_view or obj.visible_get(viewport=context.space_data):
+            return Hit(obj.original, point, face, floats(matrix))
+        origin = point + direction * 1e-4 * max(1, point.length)
+    return None
+
+
+def primitive_at(hit: Hit) -> int | None:
+    """The real mesh has the primitives' faces in order."""
+    shown = parts.read_parts(hit.obj)[0] if is_node(hit.obj) else []
+    if not shown:
+        return None
+    counts = [len(p.mesh.polygons) if p.mesh else len(p.geometry.face_sizes) for p in shown]
+    place = int(np.searchsorted(np.cumsum(counts), hit.face, side="right"))
+    return shown[place].index if place < len(shown) and not hit.obj.modifiers else None
+
+
+class Snap(NamedTuple):
+    feature: Feature  # In the world.
+    object_name: str
+
+
+class Snapper:
+    """Finds the feature that is nearest to the mouse on screen."""
+
+    def __init__(self) -> None:
+        self._terrains: dict[Any, Terrain] = {}
+        self._rim: Snap | None = None  # Kept, since a hole's centre has nothing to point at.
+
+    def find(
+        self, context: Any, mouse: Array, *, rims: bool = True, axes: bool = False
+    ) -> Snap | None:
+        """With `axes`, only what gives a direction: a rim, a real edge or else the face."""
+        found = [self._rim] if rims and self._rim else []
+        found = [s for s in found if length(to_screen(context, s.feature.point) - mouse) < _REACH]
+        seen = set()
+        for hit in filter(None, (cast(context, mouse + offset) for offset in _AROUND)):
+            if (key := (hit.obj, hit.face)) not in seen and hit.obj.type == "MESH":
+                seen.add(key)
+                features = self._features(context, hit, mouse, rims=rims, axes=axes)
+                found += [Snap(feature, hit.obj.name) for feature in features]
+        best = min(found, key=lambda s: _distance(context, s.feature, mouse, axes), default=None)
+        if best and best.feature.kind == "RIM":
+            self._rim = best
+        return best
+
+    def _features(
+        self, context: Any, hit: Hit, mouse: Array, *, rims: bool, axes: bool
+    ) -> list[Feature]:
+        terrain = self._terrain(context, hit.obj)
+        if hit.face >= len(terrain.face_starts):  # An instance that a modifier made.
+            return []
+        features = terrain.features(hit.face)
+        edges = terrain.corner_edges[terrain.corners(hit.face)]
+        gaps = _gaps(
+            to_screen(
+                context, matrices.points(hit.matrix, terrain.positions[terrain.edges[edges]])
+            ),
+            mouse,
+        )
+        near = [row for row in np.argsort(gaps)[:3] if gaps[row] < _REACH]
+        if axes:
+            real = [row for row in near if not terrain.is_flat(edges[row])]
+            features = [features[0], *(features[1 + len(edges) + row] for row in real)]
+        if rims:
+            features += filter(None, (terrain.rim(edges[row]) for row in near))
+        return [_in_world(feature, hit.matrix) for feature in features]
+
+    def _terrain(self, context: Any, obj: Object) -> Terrain:
+        key = (obj.session_uid, journal.revision, context.scene.frame_current)
+        if key not in self._terrains:
+            self._terrains = dict(list(self._terrains.items())[-3:])
+            mesh = meshes.mesh_of(obj.evaluated_get(context.evaluated_depsgraph_get()))
+            self._terrains[key] = Terrain(
+                floats(meshes.positions(mesh)),
+                meshes.attribute(mesh, ".edge_verts"),
+                meshes.corner_vertices(mesh),
+                meshes.attribute(mesh, ".corner_edge"),
+                column(mesh.polygons, "loop_start", dtype=np.int32),
+                column(mesh.polygon_normals, "vector", 3),
+            )
+        return self._terrains[key]
+
+
+def draw_snap(context: Any, feature: Feature, *, with_axis: bool = False) -> None:
+    """In region pixels: a square for a vertex, a diamond for an edge or face, a ring for a rim."""
+    scale = context.preferences.system.ui_scale
+    centre = np.append(to_screen(context, feature.point), 0)
+    right, up = ((1, 1, 0), (-1, 1, 0)) if feature.kind == "VERTEX" else ((1.4, 0, 0), (0, 1.4, 0))
+    shapes = [lines.rings(centre, 6 * scale, right, up, 20 if feature.kind == "RIM" else 4)[0]]
+    if with_axis and feature.axis is not None:
+        reach = 70 * scale * lines.pixel_sizes(feature.point[None], context.region)
+        ends = to_screen(context, feature.point + np.outer((-1, 1), feature.axis * reach))
+        shapes.append(np.column_stack([ends, (0, 0)])[None])
+    lines.draw_marker(np.concatenate(shapes), (0.3, 1, 0.9, 1))
+
+
+def _in_world(feature: Feature, matrix: Array) -> Feature:
+    kind, point, axis, edge = feature
+    if axis is not None:
+        axis = (
+            unit(matrices.directions(matrix, axis))
+            if kind == "EDGE"
+            else matrices.normals(matrix, axis)
+        )
+    edge = None if edge is None else matrices.points(matrix, edge)
+    return Feature(kind, matrices.points(matrix, point), axis, edge)
+
+
+def _gaps(segments: Array, mouse: Array) -> Array:
+    start, along = segments[..., 0, :], segments[..., 1, :] - segments[..., 0, :]
+    fraction = np.sum((mouse - start) * along, -1) / np.maximum(np.sum(along * along, -1), 1e-9)
+    return length(start + along * np.clip(fraction, 0, 1)[..., None] - mouse)
+
+
+def _distance(context: Any, feature: Feature, mouse: Array, axes: bool) -> float:
+    to_point = float(length(to_screen(context, feature.point) - mouse))
+    if feature.kind == "RIM":  # It wins over its own vertices and edges.
+        return min(to_point, float(_gaps(to_screen(context, feature.edge), mouse))) - 3
+    if axes:
+        return (
+            _REACH
+            if feature.edge is None
+            else float(_gaps(to_screen(context, feature.edge), mouse))
+        )
+    return to_point
