@@ -15,15 +15,28 @@ from .edit.primitives import (
     remove_primitive,
     reorder_primitive,
 )
+from .edit.surfaces import (
+    add_layer,
+    add_surface,
+    apply_placement,
+    new_shader,
+    remove_layer,
+    reorder_layer,
+    reset_placement,
+    texture_primitive,
+)
 from .model.errors import SceneNodeError
 from .model.node import is_node
 
 __all__ = [
     "SceneNodeError",
+    "add_layer",
     "add_node",
     "add_primitive",
+    "add_surface",
     "adopt",
     "align_hinge",
+    "apply_placement",
     "bounds",
     "duplicate_primitive",
     "is_node",
@@ -32,14 +45,19 @@ __all__ = [
     "make_piston",
     "merge_nodes",
     "move_primitive",
+    "new_shader",
     "pivot_point",
     "promote_primitive",
+    "remove_layer",
     "remove_primitive",
+    "reorder_layer",
     "reorder_primitive",
+    "reset_placement",
     "scale_into_shape",
     "set_parent",
     "set_pivot",
     "snap_pivots",
+    "texture_primitive",
     "world_matrix",
     "world_point",
 ]

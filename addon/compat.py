@@ -59,3 +59,8 @@ def has_nodes(material: Material) -> bool:
 def give_nodes(material: Material) -> None:
     if not has_nodes(material):
         material.use_nodes = True
+
+
+RELATIVE_PATH_OPTIONS: set[Any] = (
+    {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+)

@@ -9,9 +9,10 @@ from bpy.types import Material, Mesh, Object, Scene
 from . import sync
 from .draw import engine, viewport
 from .model.node import DerivedState, SceneNode
-from .model.primitive import NodePrimitive
+from .model.primitive import NodePrimitive, Unplaced
 from .model.settings import SceneSettings
 from .model.stamps import MeshStamp, SlotStamp, TintStamp
+from .model.surface import ShaderTexture, ShaderUniforms, Surface, SurfaceLayer
 from .ui import (
     building,
     inputs,
@@ -21,10 +22,18 @@ from .ui import (
     primitive_tool,
     rigging,
     sidebar,
+    surface_commands,
+    surface_panels,
+    texture_tool,
 )
 
 _CLASSES: tuple[Any, ...] = (
+    Unplaced,
     NodePrimitive,
+    SurfaceLayer,
+    ShaderTexture,
+    ShaderUniforms,
+    Surface,
     DerivedState,
     SceneNode,
     SlotStamp,
@@ -37,12 +46,16 @@ _CLASSES: tuple[Any, ...] = (
     *pivot_tool.CLASSES,
     *primitive_tool.CLASSES,
     *sidebar.CLASSES,
+    *surface_commands.CLASSES,
+    *surface_panels.CLASSES,
+    *texture_tool.CLASSES,
     *menus.CLASSES,
 )
 _POINTERS: tuple[tuple[Any, str, Any], ...] = (
     (Object, "scene_node", SceneNode),
     (Scene, "scene_node", SceneSettings),
     (Mesh, "scene_node", MeshStamp),
+    (Material, "scene_node", Surface),
     (Material, "scene_node_tint", TintStamp),
 )
 _MODULES: tuple[Any, ...] = (engine, viewport, menus, inputs, sync)

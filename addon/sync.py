@@ -6,15 +6,18 @@ from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.types import ID, Depsgraph, Object
+from bpy.types import ID, Depsgraph, Material, Object
 
 from .draw import viewport
 from .model import animation, lookup, meshes
 from .model.census import Census
 from .model.changes import journal
+from .model.surface import has_surface
 from .native import mesh, refresh, tints
 from .native.refresh import Moment
 from .native.updates import Watch
+
+_POLL_SECONDS = 0.3
 
 
 class _Session:
@@ -51,8 +54,14 @@ def update(objects: Iterable[Object], moment: Moment = Moment.EVALUATED) -> None
 
 
 def flush(moment: Moment = Moment.EVALUATED) -> None:
-    if journal.dirty and not journal.holds:
+    if journal.dirty and _is_rendering():
+        update([])
+    elif journal.dirty and not journal.holds:
         waiting = set(journal.dirty)
+        journal.dirty.clear()
+        for material in lookup.find(bpy.data.materials, waiting):
+            _update_surface(material)
+        waiting |= journal.dirty
         journal.dirty.clear()
         update(lookup.find(bpy.data.objects, waiting), moment)
 
@@ -78,6 +87,22 @@ def editing(*objects: Object) -> Iterator[None]:
     finally:
         journal.dirty.update(obj.session_uid for obj in objects if _exists(obj))
         flush()
+
+
+def _update_surface(material: Material) -> None:
+    with journal.held():
+        _session.watch.refresh_surface(material)
+    journal.dirty.discard(material.session_uid)
+    if _session.watch.shaders and not bpy.app.timers.is_registered(_poll_shaders):
+        bpy.app.timers.register(_poll_shaders, first_interval=_POLL_SECONDS)
+
+
+def _poll_shaders() -> float | None:
+    """Nothing announces typing in a text, or the saving of a file."""
+    if _session.watch.check_shaders():
+        flush()
+        viewport.redraw_all()
+    return _POLL_SECONDS if _session.watch.shaders else None
 
 
 def _exists(block: ID) -> bool:
@@ -107,17 +132,20 @@ def _on_edit(block: ID) -> None:
     # Swapping an empty deletes it, which cannot be done while its property is being set.
     if isinstance(block, Object) and not refresh.needs_mesh_object(block):
         update([block], Moment.MID_EDIT)
+    elif isinstance(block, Material) and not _is_rendering():
+        _update_surface(block)
 
 
 @persistent
 def _before_update(*_: Any) -> None:
+    viewport.lift_veil()
     flush(Moment.MID_EDIT)
 
 
 @persistent
 def _after_update(_scene: Any, depsgraph: Depsgraph) -> None:
     _session.watch.check(_session.census.changed())
-    if journal.nodes:
+    if journal.nodes or _session.watch.surfaces:
         _session.watch.read(depsgraph, may_write=not (_is_rendering() or journal.holds))
         flush()
     else:
@@ -129,12 +157,13 @@ def _after_update(_scene: Any, depsgraph: Depsgraph) -> None:
 def _before_frame(*_: Any) -> None:
     if _is_rendering() or journal.holds:
         return
+    viewport.lift_veil()
     watch = _session.watch
     journal.dirty |= watch.posed
     # A script's frame_set() takes the place of the update that would have told us of its edits.
     if not _is_playing():
         watch.check(_session.census.changed())
-        journal.dirty |= watch.animated
+        journal.dirty |= watch.animated | watch.surfaces
     flush(Moment.NEW_FRAME)
 
 
@@ -167,7 +196,8 @@ def _copy_driven_values(obj: Object, depsgraph: Depsgraph) -> None:
 def _before_output(*_: Any) -> None:
     if not _is_rendering() and not journal.holds:
         _session.census.changed()
-        if journal.nodes:
+        journal.dirty.update(m.session_uid for m in bpy.data.materials if has_surface(m))
+        if journal.nodes or journal.dirty:
             _session.watch.check(_session.census.nodes())
             journal.dirty |= _session.watch.animated
             flush(Moment.NEW_FRAME)
@@ -196,9 +226,11 @@ def _start_session() -> None:
 def _survey() -> None:
     """Finds the nodes of a file that was there before us. It writes nothing."""
     _session.watch.survey(_session.census.changed())
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            area.tag_redraw()
+    for material in filter(has_surface, bpy.data.materials):
+        _session.watch.note_surface(material)
+    if _session.watch.shaders and not bpy.app.timers.is_registered(_poll_shaders):
+        bpy.app.timers.register(_poll_shaders)
+    viewport.redraw_all()
 
 
 def _forget() -> None:
@@ -232,7 +264,7 @@ def register() -> None:
 def unregister() -> None:
     for event, handler in _HANDLERS:
         getattr(bpy.app.handlers, event).remove(handler)
-    for timer in filter(bpy.app.timers.is_registered, (_survey, _after_render)):
+    for timer in filter(bpy.app.timers.is_registered, (_survey, _after_render, _poll_shaders)):
         bpy.app.timers.unregister(timer)
     journal.on_edit = None
     _start_session()

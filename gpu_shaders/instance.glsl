@@ -12,10 +12,11 @@ vec4 MyColor;
 vec3 MyPosition;
 vec3 MyNormal;
 vec2 MyUV;
+vec4 MyVertexColor;
 
 vec4 sn_fetch(int instance, int field)
 {
-  int texel = instance * 4 + field;
+  int texel = instance * SN_TEXELS + field;
   return texelFetch(sn_instances, ivec2(texel % SN_ROW, texel / SN_ROW), 0);
 }
 

@@ -39,7 +39,7 @@ def empty_file(request, monkeypatch):
     )
     bpy.ops.wm.read_homefile(use_empty=True)
     yield
-    assert not printed, "".join(printed[:12])
+    assert not printed, "".join(printed[-4:])
 
 
 @pytest.fixture
@@ -49,7 +49,8 @@ def sample():
     def load(name):
         if not SAMPLES.exists():
             pytest.skip(f"The glTF sample models are not in {SAMPLES}")
+        before = set(bpy.data.objects)
         bpy.ops.import_scene.gltf(filepath=str(next((SAMPLES / name).glob("*.gl*"))))
-        return list(bpy.data.objects)
+        return [obj for obj in bpy.data.objects if obj not in before]
 
     return load

@@ -13,7 +13,9 @@ RED, GREEN, BLUE, WHITE = (1, 0, 0, 1), (0, 1, 0, 1), (0, 0, 1, 1), (1, 1, 1, 1)
 
 
 def close(actual, expected, tolerance=1e-5):
-    np.testing.assert_allclose(np.array(actual), np.array(expected), rtol=0, atol=tolerance)
+    np.testing.assert_allclose(
+        np.array(actual), np.array(expected), rtol=0, atol=tolerance, equal_nan=False
+    )
 
 
 def degrees(x=0, y=0, z=0):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import matrices
-from .arrays import Array, unit
+from .arrays import Array, Values, unit
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,22 @@ class Geometry:
         first = np.repeat(self.face_starts, counts)
         second = first + 1 + _places(counts)
         return np.stack([first, second, second + 1], axis=-1)
+
+    def face_normals(self) -> Array:
+        """One for each corner."""
+        points = self.positions[self.corners]
+        areas = np.add.reduceat(np.cross(points, points[self.following()]), self.face_starts)
+        return np.repeat(unit(areas), self.face_sizes, axis=0)
+
+    def following(self) -> Array:
+        """The next corner round each face."""
+        result = np.arange(1, len(self.corners) + 1)
+        result[self.face_starts + self.face_sizes - 1] = self.face_starts
+        return result
+
+    def is_closed(self) -> bool:
+        starts, ends, count = self.corners, self.corners[self.following()], len(self.positions)
+        return np.array_equal(np.sort(starts * count + ends), np.sort(ends * count + starts))
 
     def transformed(self, matrix: Array) -> "Geometry":
         """A mirroring matrix also reverses the faces, so that they still face outward."""
@@ -72,9 +88,7 @@ def weld(patches: Sequence[Faces], *, smooth: bool, custom_normals: bool = False
     loose = merge([_loose(patch, smooth=smooth) for patch in patches])
     positions, corners = unique_rows(np.round(loose.positions, 9) + 0.0)
     face_of = np.repeat(np.arange(len(loose.face_sizes)), loose.face_sizes)
-    following = np.arange(1, len(corners) + 1)
-    following[loose.face_starts + loose.face_sizes - 1] = loose.face_starts
-    keep = corners != corners[following]
+    keep = corners != corners[loose.following()]
     sizes = np.bincount(face_of[keep], minlength=len(loose.face_sizes))
     has_area = sizes >= 3
     keep &= has_area[face_of]
@@ -138,3 +152,21 @@ def _starts(sizes: Array) -> Array:
 def _places(sizes: Array) -> Array:
     """0, 1, 2… within each run."""
     return np.arange(sizes.sum()) - np.repeat(_starts(sizes), sizes)
+
+
+def box_coordinates(positions: Array, face_normals: Array) -> Array:
+    """Each corner's position on the side of a box that its face looks towards.
+
+    Rows are (u, v, the axis of u, the axis of v), so that a shape's scale can be applied later.
+    """
+    facing = np.abs(face_normals * (1, 1.001, 1.002)).argmax(axis=1)  # The weights settle ties.
+    rows = np.arange(len(positions))
+    u_axis, v_axis = np.array([1, 0, 0])[facing], np.array([2, 2, 1])[facing]
+    reading_way = np.sign(face_normals[rows, facing]) * np.array([1, -1, 1])[facing]
+    return np.column_stack(
+        [positions[rows, u_axis] * reading_way, positions[rows, v_axis], u_axis, v_axis]
+    )
+
+
+def box_uvs(coordinates: Array, scale: Values) -> Array:
+    return coordinates[:, :2] * np.abs(scale)[coordinates[:, 2:].astype(int)]

@@ -57,7 +57,7 @@ def compose(
     """P · (T · R · S) · P⁻¹, with the middle factors multiplied as `order` spells them."""
     named = factors(location, rotation, scale)
     product = reduce(np.matmul, (named[letter] for letter in order))
-    return about(pivot + np.zeros(rotation.shape[-1]), product)
+    return about(floats(pivot) + np.zeros(rotation.shape[-1]), product)
 
 
 def compose_inverse(

@@ -13,7 +13,7 @@ from ..model import animation, meshes, pose
 from ..model.materials import as_paint
 from ..model.meshes import mesh_of
 from ..model.node import is_node, node_of
-from ..model.parts import PRIMITIVES, Numbers, Paint, local_matrices, read_parts
+from ..model.parts import PRIMITIVES, WHITE, Numbers, Paint, local_matrices, read_parts
 from ..model.stamps import recipe_of
 from .drawable import Drawable
 
@@ -34,7 +34,7 @@ class Contents:
 
     styles: list[Style]
     matrices: Array  # Into the object's coordinates.
-    colors: list[Numbers]
+    extras: list[tuple[Numbers, Numbers]]  # MyColor, and the size that box mapping follows.
 
 
 def shows_primitives(obj: Object) -> bool:
@@ -76,20 +76,17 @@ class Library:
     def _of_primitives(self, obj: Object) -> Contents:
         parts = read_parts(obj)[0]
         to_object = matrices.rigid_inverse(pose.rest_hinge(obj)) @ local_matrices(parts)
-        styles, rows, colors = [], [], []
+        styles, rows, extras = [], [], []
         for row, part in enumerate(parts):
             key = part.geometry_key
             drawable = self._drawables.get(key)
             if drawable is None:
-                drawable = (
-                    Drawable.of_mesh(part.mesh) if part.mesh else Drawable.of_shape(part.geometry)
-                )
-                self._drawables[key] = drawable
+                drawable = self._drawables[key] = Drawable.of_part(part)
             paints = part.paints
             styles += _styles(drawable, paints)
             rows += [row] * len(paints)
-            colors += [paint.color for paint in paints]
-        return Contents(styles, to_object[rows], colors)
+            extras += [(paint.color, (*map(abs, part.scale), 0)) for paint in paints]
+        return Contents(styles, to_object[rows], extras)
 
     def _of_mesh(self, obj: Object) -> Contents:
         mesh = mesh_of(obj)
@@ -99,7 +96,9 @@ class Library:
             drawable = self._drawables[key] = Drawable.of_mesh(mesh)
         paints = [as_paint(slot.material) for slot in obj.material_slots] or [as_paint(None)]
         unmoved = np.tile(np.eye(4), (len(paints), 1, 1))
-        return Contents(_styles(drawable, paints), unmoved, [paint.color for paint in paints])
+        return Contents(
+            _styles(drawable, paints), unmoved, [(paint.color, WHITE) for paint in paints]
+        )
 
 
 def _is_deformed(obj: Object) -> bool:

@@ -9,45 +9,98 @@ from bpy.types import Mesh
 from gpu.types import GPUBatch
 
 from ..core.arrays import Array
-from ..core.geometry import Geometry, unique_rows
+from ..core.geometry import Geometry, box_coordinates, unique_rows
 from ..model import meshes
+from ..model.looks import Look
 from ..model.lookup import column
+from ..model.parts import Part
+from ..model.surface import BOX_UV_MAP
 
 _MOST_CORNERS_TO_WELD = 100_000  # Past this, welding takes longer than it saves.
 
 
 @dataclass(eq=False)
 class Drawable:
-    positions: Array  # Per corner.
+    positions: Array  # Per corner, like the next four.
     normals: Array
+    face_normals: Array
+    uvs: dict[str, Array]  # "" is the default map, and the default colour attribute.
+    colors: dict[str, Array]
     triangles: Array  # Of corners.
     slots: Array  # The material slot of each triangle.
+    is_closed: bool = False  # Its back faces can only be seen from inside.
     _batches: dict[Any, GPUBatch | None] = field(default_factory=dict)
+
+    @classmethod
+    def of_part(cls, part: Part) -> "Drawable":
+        return cls.of_mesh(part.mesh) if part.mesh else cls.of_shape(part.geometry)
 
     @classmethod
     def of_shape(cls, shape: Geometry) -> "Drawable":
         triangles = shape.triangles()
-        slots = np.zeros(len(triangles), np.int32)
-        return cls(shape.positions[shape.corners], shape.normals, triangles, slots)
+        return cls(
+            shape.positions[shape.corners],
+            shape.normals,
+            shape.face_normals(),
+            dict.fromkeys(("", meshes.UV_MAP), shape.uvs),
+            {},
+            triangles,
+            np.zeros(len(triangles), np.int32),
+            shape.is_closed(),
+        )
 
     @classmethod
     def of_mesh(cls, mesh: Mesh) -> "Drawable":
+        corners = meshes.corner_vertices(mesh)
+        uvs = {name: meshes.attribute(mesh, name) for name in mesh.uv_layers.keys()}  # noqa: SIM118
+        colors = {
+            layer.name: meshes.attribute(mesh, layer.name)[
+                corners if layer.domain == "POINT" else ...
+            ]
+            for layer in mesh.color_attributes
+        }
+        defaults = (
+            (uvs, meshes.default_uv_map(mesh)),
+            (colors, mesh.color_attributes.default_color_name),
+        )
+        for found, default in defaults:
+            if found:
+                found[""] = found.get(default, next(iter(found.values())))
         faces = column(mesh.loop_triangle_polygons, "value", dtype=np.int32)
         return cls(
-            meshes.positions(mesh)[meshes.corner_vertices(mesh)],
+            meshes.positions(mesh)[corners],
             meshes.corner_normals(mesh),
+            meshes.corner_face_normals(mesh),
+            uvs,
+            colors,
             column(mesh.loop_triangles, "loops", 3, np.int32),
             meshes.face_values(mesh, "material_index", np.int32)[faces],
         )
 
-    def batch(self, slot: int, slot_count: int) -> GPUBatch | None:
+    def batch(self, slot: int, slot_count: int, look: Look, *, detailed: bool) -> GPUBatch | None:
         """The faces of one material slot, or None if it has none."""
-        key = (slot, slot_count)
+        maps = tuple(None if layer.is_box else layer.uv_map for layer in look.layers)
+        key = (slot, slot_count, maps, (look.vertex_colors or "") if detailed else None)
         if key not in self._batches:
             triangles = self.triangles[self.slots.clip(0, slot_count - 1) == slot]
-            attributes = {"sn_in_position": self.positions, "sn_in_normal": self.normals}
+            attributes = {"position": self.positions, "normal": self.normals}
+            if detailed:
+                attributes["uv"] = self.layer_coordinates("")[:, :2]
+                white = np.ones((len(self.positions), 4), np.float32)
+                attributes["color"] = self.colors.get(look.vertex_colors or "", white)
+            attributes |= {
+                f"layer_{number}": self.layer_coordinates(name) for number, name in enumerate(maps)
+            }
             self._batches[key] = _batch(attributes, triangles) if len(triangles) else None
         return self._batches[key]
+
+    def layer_coordinates(self, uv_map: str | None) -> Array:
+        """Rows as `box_coordinates` gives them, for None. A UV map leaves the axes zero."""
+        if uv_map is None and BOX_UV_MAP not in self.uvs:
+            return box_coordinates(self.positions, self.face_normals)
+        values = np.zeros((len(self.positions), 4), np.float32)
+        values[:, :2] = self.uvs.get(BOX_UV_MAP if uv_map is None else uv_map, 0)
+        return values
 
 
 def _batch(attributes: dict[str, Array], triangles: Array) -> GPUBatch:
@@ -61,10 +114,12 @@ def _batch(attributes: dict[str, Array], triangles: Array) -> GPUBatch:
         indices = welded[indices]
     layout: Any = gpu.types.GPUVertFormat()
     for name, values in attributes.items():
-        layout.attr_add(id=name, comp_type="F32", len=values.shape[1], fetch_mode="FLOAT")
+        layout.attr_add(
+            id=f"sn_in_{name}", comp_type="F32", len=values.shape[1], fetch_mode="FLOAT"
+        )
     buffer: Any = gpu.types.GPUVertBuf(layout, len(table))
     ends = np.cumsum([values.shape[1] for values in attributes.values()])
     for name, values in zip(attributes, np.hsplit(table, ends[:-1]), strict=True):
-        buffer.attr_fill(name, np.ascontiguousarray(values))
+        buffer.attr_fill(f"sn_in_{name}", np.ascontiguousarray(values))
     elements = gpu.types.GPUIndexBuf(type="TRIS", seq=indices.astype(np.int32))
     return gpu.types.GPUBatch(type="TRIS", buf=buffer, elem=elements)

@@ -48,7 +48,7 @@ class _Studio:
             self.shot, self.film.exposures = shot, 0
 
     def draw(self, view: View) -> None:
-        self.painter.draw(self.picture, self.upload, view)
+        self.painter.draw(self.picture, self.upload, view, self.upload.calls)
 
 
 class SceneNodeEngine(RenderEngine):
@@ -74,6 +74,13 @@ class SceneNodeEngine(RenderEngine):
             if self.test_break():
                 return
             studio.film.expose(studio.draw, view, _background(scene), samples)
+            for material, problem in studio.painter.programs.problems.items():
+                message = (
+                    f"The shader of '{studio.picture.looks[material].name}' is broken. {problem}"
+                )
+                self.error_set(message)
+                self.report({"ERROR"}, message)
+                return
             self.update_progress((done + 1) / samples)
         result: Any = self.begin_result(0, 0, *size, view=self.active_view_get())
         result.layers[0].passes["Combined"].rect.foreach_set(studio.film.pixels())

@@ -17,7 +17,7 @@ Filter = Callable[[Any], bool]  # Of a DepsgraphObjectInstance.
 
 class Group(NamedTuple):
     style: Style
-    rows: slice
+    size: int
 
 
 class Table:
@@ -33,16 +33,15 @@ class Table:
                 owners[style] += instances
                 sources[style] += [source] * len(instances)
                 source += 1
-        ends = np.cumsum([len(rows) for rows in owners.values()]).tolist()
-        self.groups = list(map(Group, owners, map(slice, [0, *ends], ends)))
+        self.groups = [Group(style, len(rows)) for style, rows in owners.items()]
         self.owners = _joined(owners.values())  # Indices into `object_instances`.
         order = _joined(sources.values())
         local = np.concatenate(
             [np.empty((0, 4, 4)), *(c.matrices for c in users)], dtype=np.float32
         )
         self.matrices = local[order]
-        colors = [color for contents in users for color in contents.colors]
-        self.colors = np.array(colors, np.float32).reshape(-1, 4)[order]
+        extras = [extra for contents in users for extra in contents.extras]
+        self.extras = np.array(extras, np.float32).reshape(-1, 2, 4)[order]
 
 
 class Layout:
@@ -54,12 +53,13 @@ class Layout:
         self.is_procedural = False  # A modifier picks instances, and may pick others at any frame.
         users: dict[Contents, list[int]] = defaultdict(list)
         known: dict[Any, Contents | None] = {}
+        facts, self.owner_uids = [], []
         for index, instance in enumerate(depsgraph.object_instances):
-            obj = instance.object
-            is_changing = False
-            if instance.is_instance and instance.parent.modifiers:
-                self.is_procedural = True
-            if obj.type == "MESH" and instance.show_self and wanted(instance):
+            obj, is_instance = instance.object, instance.is_instance
+            owner = instance.parent if is_instance else obj
+            self.is_procedural |= is_instance and len(owner.modifiers) > 0
+            kind, is_changing = obj.type, False
+            if is_painted := kind == "MESH" and instance.show_self and wanted(instance):
                 key = _identity(obj)
                 if key not in known:
                     known[key] = None if changes_with_time(obj) else library.contents(obj)
@@ -67,6 +67,22 @@ class Layout:
                     users[contents].append(index)
                 is_changing = contents is None
             self._is_changing.append(is_changing)
+            self.owner_uids.append(owner.original.session_uid)
+            is_collection = is_instance and owner.instance_type == "COLLECTION"
+            facts.append(
+                (
+                    is_painted,
+                    is_instance,
+                    is_collection,
+                    kind != "EMPTY",
+                    owner.original.select_get(),
+                )
+            )
+        # One for each instance, for `veil`.
+        columns = np.array(facts, bool).reshape(-1, 5).T
+        self.is_painted, self.is_instance, self.can_be_emptied, self.has_looks, self.is_selected = (
+            columns
+        )
         self._still = Table(users)
         self.tables = [self._still]
         self.read_changing(depsgraph)

@@ -54,6 +54,11 @@ def rings(centres: Values, radii: Values, right: Values, up: Values, sides: int 
     return np.stack([points[:, :-1], points[:, 1:]], axis=2)
 
 
+def box(low: Values, high: Values) -> Array:
+    corners = floats([low, high])[np.arange(8)[:, None] >> np.arange(3) & 1, range(3)]
+    return corners[[(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit],]
+
+
 def pixel_sizes(points: Array, region: Any) -> Array:
     """The world size of one pixel at each point."""
     view = region.data

@@ -1,4 +1,4 @@
-"""Pivot markers, axis frames and parent links."""
+"""Pivot markers, axis frames, parent links and normals."""
 
 from typing import Any
 
@@ -13,8 +13,10 @@ from ..model.changes import journal
 from ..model.node import is_node
 from ..model.settings import settings_of
 from . import lines
+from .picture import Picture
 
 _MARKER_PIXELS = 8
+_MOST_DETAILED, _MOST_NORMALS = 500, 20_000  # Primitives, and lines for each.
 _LINK_COLOR = (0.6, 0.85, 1, 0.9)
 
 
@@ -44,6 +46,44 @@ def draw() -> None:
             * context.preferences.system.ui_scale
         )
         lines.draw_marker(lines.rings(pivots, radii, right, up))
+
+
+def draw_for_picture(picture: Picture, veiled: Array | None) -> None:
+    """Normals, and a box round each selected node that has no real mesh to be outlined."""
+    context: Any = bpy.context
+    settings = settings_of(context.scene)
+    is_selected = picture.layout.is_selected
+    is_boxed = is_selected & veiled if veiled is not None else np.zeros_like(is_selected)
+    if not context.space_data.overlay.show_overlays or not (
+        settings.show_normals or is_boxed.any()
+    ):
+        return
+    boxes, normals = [], []
+    for table in picture.layout.tables:
+        groups = np.repeat(np.arange(len(table.groups)), [group.size for group in table.groups])
+        has_normals = settings.show_normals & (
+            is_selected[table.owners] | (not settings.only_selected)
+        )
+        for row in np.flatnonzero(has_normals | is_boxed[table.owners])[:_MOST_DETAILED]:
+            shape = table.groups[groups[row]].style.drawable
+            matrix = picture.matrices[table.owners[row]] @ table.matrices[row]
+            if is_boxed[table.owners[row]] and len(shape.positions):
+                boxes.append(
+                    matrices.points(
+                        matrix, lines.box(shape.positions.min(0), shape.positions.max(0))
+                    )
+                )
+            if has_normals[row]:
+                step = 1 + len(shape.positions) // _MOST_NORMALS
+                feet = matrices.points(matrix, shape.positions[::step])
+                tips = feet + settings.normal_length * matrices.normals(
+                    matrix, shape.normals[::step]
+                )
+                normals.append(np.stack([feet, tips], axis=1))
+    theme = context.preferences.themes[0].view_3d
+    for found, color in ((boxes, theme.object_active), (normals, theme.normal)):
+        if found:
+            lines.draw(np.concatenate(found), (*color, 1), 1.2, on_top=False)
 
 
 def _frames(objects: list[Object]) -> tuple[Array, Array]:

@@ -6,10 +6,11 @@ import bpy
 import numpy as np
 from bpy.types import Depsgraph
 
+from ..core.arrays import Array
 from ..model import lookup
+from ..model.looks import Look, read_look
 from .contents import Library
 from .layout import Filter, Layout, instance_matrices
-from .looks import Look, read_look
 
 
 class Picture:
@@ -33,20 +34,38 @@ class Picture:
         signature = (revision, len(matrices), hidden.tobytes())
         if signature != self._signature or (self.layout.is_procedural and time != self.time):
             self.layout = Layout(depsgraph, self._library, wanted)
-            self._read_looks(depsgraph)
+            self._read_looks(depsgraph, kept={})
         elif time != self.time:
             self.layout.read_changing(depsgraph)
-            self._read_looks(depsgraph)
+            self._read_looks(
+                depsgraph, kept={u: x for u, x in self.looks.items() if not x.is_animated}
+            )
         elif np.array_equal(matrices, self.matrices):
             return
         elif len(self.layout.tables) > 1:
             self.layout.read_changing(depsgraph)  # A modifier or a driver may follow what moved.
+            self._read_looks(depsgraph, kept=self.looks)
         self._signature, self.time, self.matrices = signature, time, matrices
         self.version += 1
 
-    def _read_looks(self, depsgraph: Depsgraph) -> None:
+    @property
+    def primitive_count(self) -> int:
+        return sum(len(table.owners) for table in self.layout.tables)
+
+    def uncovered(self) -> Array:
+        """The instances whose real mesh could show through their paint."""
+        found = [np.empty(0, np.intp)]
+        for table in self.layout.tables:
+            shows = [
+                g.style.is_translucent or not self.looks[g.style.material].covers_real_mesh
+                for g in table.groups
+            ]
+            if any(shows):
+                found.append(table.owners[np.repeat(shows, [group.size for group in table.groups])])
+        return np.concatenate(found)
+
+    def _read_looks(self, depsgraph: Depsgraph, kept: dict[int, Look]) -> None:
         wanted = {group.style.material for table in self.layout.tables for group in table.groups}
-        found = lookup.find(bpy.data.materials, wanted - {0})
-        self.looks = dict.fromkeys(wanted, Look()) | {
-            m.session_uid: read_look(m.evaluated_get(depsgraph)) for m in found
-        }
+        found = lookup.find(bpy.data.materials, wanted - kept.keys() - {0})
+        fresh = {m.session_uid: read_look(m.evaluated_get(depsgraph)) for m in found}
+        self.looks = dict.fromkeys(wanted, Look()) | kept | fresh

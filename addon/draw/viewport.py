@@ -4,29 +4,67 @@ from typing import Any
 
 import bpy
 import gpu
-from bpy.types import SpaceView3D
+from bpy.types import AssetShelf, SpaceView3D
 
 from ..core.arrays import floats
 from ..model.changes import journal
 from ..model.node import is_node
-from . import notes, overlays
+from . import notes, overlays, veil
 from .layout import Filter
 from .painter import Painter, Upload, View
 from .picture import Picture
 
 _DEPTH_BIAS = 2e-6
+# Below this, real meshes cost too little to be worth losing the outlines that overlap them.
+_MANY_PRIMITIVES = 200
+_CONTINUOUS = ("VIEW3D_OT_rotate", "VIEW3D_OT_move", "VIEW3D_OT_zoom", "TRANSFORM_OT_")
+
+
+class _Editor:
+    """What is kept for one 3D viewport."""
+
+    def __init__(self, painter: Painter) -> None:
+        self.picture = Picture(painter.library)
+        self.uploads: dict[int, Upload] = {}  # By the address of the region.
+        self.is_current = False  # The picture has been updated for the redraw under way.
+        self._plan: tuple[Any, veil.Plan] | None = None
+
+    def update(self, context: Any, space: SpaceView3D) -> None:
+        revision = (journal.revision, context.view_layer.name, bool(space.local_view))
+        self.picture.update(context.evaluated_depsgraph_get(), _painted_in(space), revision)
+
+    def plan(self, context: Any, *, everything: bool) -> veil.Plan:
+        key = (self.picture.layout, self.picture.uncovered().tobytes(), everything)
+        if not self._plan or self._plan[0] != key:
+            depsgraph = context.evaluated_depsgraph_get()
+            self._plan = key, veil.plan(self.picture, depsgraph, everything=everything)
+        return self._plan[1]
 
 
 class _State:
     def __init__(self) -> None:
         self.painter = Painter()
-        self.pictures: dict[int, Picture] = {}  # By the address of the editor.
-        self.uploads: dict[int, Upload] = {}  # By the address of the region.
+        self.editors: dict[int, _Editor] = {}  # By the address of the space.
         self.scene_layer: Any = None
+        self.veil = veil.Veil()
+        self.queue: list[veil.Plan | None] = []  # For each region that is about to be drawn.
+        self.veiled: veil.Plan | None = None
 
 
 _state = _State()
 _handles: list[Any] = []
+
+
+class SCENE_NODE_AST_before_redraw(AssetShelf):
+    """Never shown. Its poll is Blender's only call into Python between input and drawing."""
+
+    bl_space_type = "VIEW_3D"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        if journal.nodes and context.region and context.region.type == "ASSET_SHELF":
+            _before_window(context)
+        return False
 
 
 def release() -> None:
@@ -34,10 +72,22 @@ def release() -> None:
     _state = _State()
 
 
+def lift_veil() -> None:
+    _state.veil.lift()
+    _state.queue, _state.veiled = [], None
+
+
+def shader_problem(material_uid: int) -> str:
+    return _state.painter.programs.problems.get(material_uid, "")
+
+
 def is_painted(space: SpaceView3D) -> bool:
     shading = space.shading
     is_x_ray = shading.show_xray and shading.xray_alpha < 1
-    return shading.type == "SOLID" and not is_x_ray and space.show_object_viewport_mesh
+    is_clipped = space.region_3d.use_clip_planes
+    return (
+        shading.type == "SOLID" and space.show_object_viewport_mesh and not (is_x_ray or is_clipped)
+    )
 
 
 def visible_in(space: SpaceView3D) -> Filter:
@@ -51,18 +101,59 @@ def visible_in(space: SpaceView3D) -> Filter:
 def _painted_in(space: SpaceView3D) -> Filter:
     is_visible = visible_in(space)
 
+    def is_plain(obj: Any) -> bool:
+        return obj.display_type in ("SOLID", "TEXTURED") and not obj.show_in_front
+
     def wanted(instance: Any) -> bool:
         obj = instance.object
-        owner = instance.parent if instance.is_instance else obj
-        is_plain = all(
-            o.display_type in ("SOLID", "TEXTURED") and not o.show_in_front for o in {obj, owner}
-        )
-        return is_plain and obj.mode == "OBJECT" and is_node(obj) and is_visible(instance)
+        if not (is_node(obj) and is_plain(obj) and obj.mode in ("OBJECT", "EDIT")):
+            return False
+        return (not instance.is_instance or is_plain(instance.parent)) and is_visible(instance)
 
     return wanted
 
 
+def _before_window(context: Any) -> None:
+    areas = [area for area in context.screen.areas if area.type == "VIEW_3D"]
+    if not areas or context.area != areas[0]:
+        return
+    lift_veil()
+    operators = (operator.bl_idname for operator in context.window.modal_operators if operator)
+    is_moving = context.screen.is_animation_playing or any(
+        n.startswith(_CONTINUOUS) for n in operators
+    )
+    plans = [_plan_for(context, area.spaces.active, is_moving=is_moving) for area in areas]
+    if any(plans):
+        # All are redrawn, so that we know the order and the veil is sure to be lifted.
+        for area, plan in zip(areas, plans, strict=True):
+            for region in (region for region in area.regions if region.type == "WINDOW"):
+                region.tag_redraw()
+                _state.queue.append(plan)
+        _veil_next(context)
+        if not bpy.app.timers.is_registered(lift_veil):
+            bpy.app.timers.register(lift_veil)  # In case a region is too small to be drawn.
+
+
+def _plan_for(context: Any, space: SpaceView3D, *, is_moving: bool) -> veil.Plan | None:
+    editor = _state.editors.get(space.as_pointer())
+    if editor is None or editor.picture.layout is None or not is_painted(space):
+        return None
+    everything = is_moving and editor.picture.primitive_count >= _MANY_PRIMITIVES
+    if not everything and not editor.picture.uncovered().size:
+        return None
+    editor.update(context, space)
+    editor.is_current = True
+    return editor.plan(context, everything=everything)
+
+
+def _veil_next(context: Any) -> None:
+    plan = _state.queue.pop(0) if _state.queue else None
+    is_lowered = plan and _state.veil.lower(context.evaluated_depsgraph_get(), plan)
+    _state.veiled = plan if is_lowered else None
+
+
 def _before_view() -> None:
+    _state.veil.lift()
     # Blender draws the scene and its overlays into separate layers, and gives POST_VIEW handlers
     # the overlays' one. Painting on the scene's leaves outlines and the 3D cursor on top.
     _state.scene_layer = gpu.state.active_framebuffer_get()
@@ -71,31 +162,58 @@ def _before_view() -> None:
 def _after_view() -> None:
     layer, _state.scene_layer = _state.scene_layer, None
     context: Any = bpy.context
-    space, region = context.space_data, context.region_data
-    if layer is None or not journal.nodes or not is_painted(space) or region.use_clip_planes:
-        return
-    if space.as_pointer() not in _state.pictures:
-        _forget_closed_editors()
-        _state.pictures[space.as_pointer()] = Picture(_state.painter.library)
-    picture = _state.pictures[space.as_pointer()]
-    revision = (journal.revision, context.view_layer.name, bool(space.local_view))
-    picture.update(context.evaluated_depsgraph_get(), _painted_in(space), revision)
+    if layer is not None and journal.nodes and is_painted(context.space_data):
+        _paint(context, layer)
+
+
+def _paint(context: Any, scene_layer: Any) -> None:
+    space, region, painter = context.space_data, context.region.as_pointer(), _state.painter
+    if space.as_pointer() not in _state.editors:
+        windows = context.window_manager.windows
+        in_use = {area.spaces.active.as_pointer() for w in windows for area in w.screen.areas}
+        _state.editors = {key: kept for key, kept in _state.editors.items() if key in in_use}
+        _state.editors[space.as_pointer()] = _Editor(painter)
+    editor = _state.editors[space.as_pointer()]
+    picture, problems = editor.picture, dict(painter.programs.problems)
+    if not editor.is_current:
+        was_covered = picture.layout is None or not picture.uncovered().size
+        editor.update(context, space)
+        if was_covered and picture.uncovered().size:
+            _redraw_soon()
+    editor.is_current = False
     view = View(
         floats(gpu.matrix.get_model_view_matrix()),
         floats(gpu.matrix.get_projection_matrix()),
         _DEPTH_BIAS,
     )
-    upload = _state.painter.upload(picture, view, _state.uploads.get(region.as_pointer()))
-    _state.uploads[region.as_pointer()] = upload
-    with layer.bind():
-        _state.painter.draw(picture, upload, view)
+    plan = _state.veiled
+    veiled = plan.instances if plan and len(plan.instances) == len(picture.matrices) else None
+    upload = editor.uploads[region] = painter.upload(
+        picture, view, editor.uploads.get(region), veiled
+    )
+    with scene_layer.bind():
+        painter.draw(picture, upload, view, [call for call in upload.calls if not call.is_veiled])
+    # Where Blender drew no mesh, its background is on the overlay layer, and must be covered there.
+    painter.draw(picture, upload, view, [call for call in upload.calls if call.is_veiled])
+    overlays.draw_for_picture(picture, veiled)
+    if problems != painter.programs.problems:
+        _redraw_soon()
 
 
-def _forget_closed_editors() -> None:
-    windows = bpy.context.window_manager.windows
-    spaces = {area.spaces.active.as_pointer() for w in windows for area in w.screen.areas}
-    _state.pictures = {key: value for key, value in _state.pictures.items() if key in spaces}
-    _state.uploads.clear()
+def _after_region() -> None:
+    notes.draw()
+    _veil_next(bpy.context)
+
+
+def redraw_all() -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            area.tag_redraw()
+
+
+def _redraw_soon() -> None:
+    if not bpy.app.timers.is_registered(redraw_all):
+        bpy.app.timers.register(redraw_all)
 
 
 def register() -> None:
@@ -103,12 +221,17 @@ def register() -> None:
         (_before_view, "PRE_VIEW"),
         (_after_view, "POST_VIEW"),
         (overlays.draw, "POST_VIEW"),
-        (notes.draw, "POST_PIXEL"),
+        (_after_region, "POST_PIXEL"),
     )
     _handles.extend(SpaceView3D.draw_handler_add(draw, (), "WINDOW", when) for draw, when in stages)
+    bpy.utils.register_class(SCENE_NODE_AST_before_redraw)
 
 
 def unregister() -> None:
+    lift_veil()
+    bpy.utils.unregister_class(SCENE_NODE_AST_before_redraw)
+    for timer in filter(bpy.app.timers.is_registered, (lift_veil, redraw_all)):
+        bpy.app.timers.unregister(timer)
     while _handles:
         SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
     release()

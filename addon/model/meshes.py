@@ -10,6 +10,7 @@ from ..core.arrays import Array
 from .lookup import column
 from .stamps import recipe_of
 
+UV_MAP = "UVMap"  # That of the built-in shapes.
 # Attribute type → the property that holds its values, their number and their type.
 _LAYOUTS = {
     "FLOAT": ("value", 1, np.float32),
@@ -72,6 +73,10 @@ def face_sizes(mesh: Mesh) -> Array:
 
 def corner_normals(mesh: Mesh) -> Array:
     return column(mesh.corner_normals, "vector", 3)
+
+
+def corner_face_normals(mesh: Mesh) -> Array:
+    return np.repeat(column(mesh.polygon_normals, "vector", 3), face_sizes(mesh), axis=0)
 
 
 def face_values(mesh: Mesh, name: str, dtype: Any) -> Array:

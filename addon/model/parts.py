@@ -12,6 +12,7 @@ from ..core.geometry import Geometry
 from . import animation, meshes
 from .node import node_of
 from .primitive import NodePrimitive
+from .surface import uses_box_mapping
 
 Numbers = tuple[float, ...]
 
@@ -52,6 +53,10 @@ class Part(NamedTuple):
     def placed_geometry(self) -> tuple[Any, ...]:
         """Everything that the positions of its vertices depend on."""
         return self.geometry_key, self.order, self.location, self.rotation, self.scale, self.pivot
+
+    @property
+    def needs_box_uvs(self) -> bool:
+        return any(uses_box_mapping(paint.material) for paint in self.paints)
 
     @property
     def positions(self) -> Array:

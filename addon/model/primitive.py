@@ -85,6 +85,12 @@ def _set_size(primitive: Any, size: Any) -> None:
     primitive.scale = np.divide(np.copysign(size, scale), extent, out=scale, where=extent > 0)
 
 
+class Unplaced(PropertyGroup):
+    """What a primitive had before its texture placement was applied to UVs."""
+
+    material: PointerProperty(type=Material)
+
+
 class NodePrimitive(PropertyGroup):
     name: StringProperty(
         name="Name", description="The primitive's name", override={"LIBRARY_OVERRIDABLE"}
@@ -173,6 +179,7 @@ class NodePrimitive(PropertyGroup):
         description="The surface. Without one, a mesh keeps its own materials",
         **POINTER,
     )
+    unplaced: PointerProperty(type=Unplaced)
 
     @property
     def parameters(self) -> tuple[float, ...]:

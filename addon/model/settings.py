@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bpy.props import BoolProperty, EnumProperty, PointerProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty
 from bpy.types import PropertyGroup, Text
 
 
@@ -26,6 +26,15 @@ class SceneSettings(PropertyGroup):
     show_pivots: _switch("Pivots", "Mark each node's pivot", default=True)
     show_axes: _switch("Axes", "Draw the columns of each node's matrix in red, green and blue")
     show_links: _switch("Links", "Join each node's pivot to its parent's")
+    show_normals: _switch("Normals", "Draw normals as lines, in Solid view")
+    normal_length: FloatProperty(
+        name="Normal Length",
+        description="How long they are",
+        default=0.25,
+        min=0,
+        subtype="DISTANCE",
+        options=set(),
+    )
     only_selected: _switch("Only Selected", "Leave out nodes that are not selected", default=True)
     notes: PointerProperty(type=Text, name="Notes", description="A text to show in the viewport")
 

@@ -13,9 +13,9 @@ from bpy.types import Mesh, Object
 from ..core import geometry, matrices
 from ..core.arrays import Array
 from ..model import meshes, pose
+from ..model.meshes import UV_MAP
 from ..model.parts import Part
-
-UV_MAP = "UVMap"
+from ..model.surface import BOX_UV_MAP
 
 
 class Piece(NamedTuple):
@@ -74,9 +74,34 @@ def _fill(mesh: Mesh, pieces: Sequence[Piece], uv_map: str) -> None:
     _set_attribute(mesh, "material_index", "INT", "FACE", slots.astype(np.int32))
     mesh.uv_layers.new(name=uv_map, do_init=False)
     _set_attribute(mesh, uv_map, "FLOAT2", "CORNER", merged.uvs.astype(np.float32))
+    if any(piece.part.needs_box_uvs for piece in pieces):
+        _set_box_uvs(mesh, pieces)
     mesh.update(calc_edges=True)
     if merged.custom_normals:
         mesh.normals_split_custom_set(merged.normals.tolist())
+
+
+def _set_box_uvs(mesh: Mesh, pieces: Sequence[Piece]) -> None:
+    """Box mapping as a UV map, which every renderer and exporter understands."""
+    blocks = []
+    for part, matrix, _ in pieces:
+        if source := part.mesh:
+            corners, sizes = meshes.corner_vertices(source), meshes.face_sizes(source)
+            normals = meshes.corner_face_normals(source)
+        else:
+            corners, sizes, normals = (
+                part.geometry.corners,
+                part.geometry.face_sizes,
+                part.geometry.face_normals(),
+            )
+        uvs = geometry.box_uvs(
+            geometry.box_coordinates(part.positions[corners], normals), part.scale
+        )
+        blocks.append(
+            uvs[geometry.reversed_corners(sizes)] if matrices.is_mirrored(matrix) else uvs
+        )
+    mesh.uv_layers.new(name=BOX_UV_MAP, do_init=False)
+    _set_attribute(mesh, BOX_UV_MAP, "FLOAT2", "CORNER", np.concatenate(blocks, dtype=np.float32))
 
 
 def _transformed_copy(piece: Piece, materials: list[Any]) -> Mesh:
@@ -97,6 +122,8 @@ def _transformed_copy(piece: Piece, materials: list[Any]) -> Mesh:
     slots = np.array(piece.slots, np.int32)[meshes.face_slots(source, len(piece.slots))]
     if slots.any() or "material_index" in mesh.attributes:
         _set_attribute(mesh, "material_index", "INT", "FACE", slots)
+    if piece.part.needs_box_uvs and BOX_UV_MAP not in mesh.uv_layers:
+        _set_box_uvs(mesh, [piece])
     mesh.update()
     return mesh
 

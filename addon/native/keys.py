@@ -131,6 +131,14 @@ def mirror(source: Any, target: Any, tracks_of: Callable[[Clip], list[Track]]) -
     copy_animation(source, target, assign)
 
 
+def clear_mirror(block: Any) -> None:
+    """Removes the animation that `mirror` made, unless the user has added to it."""
+    clips = animation.clips(block)
+    if clips and not animation.drivers(block) and not any(clip.curves() for clip in clips):
+        with discarding_actions(block):
+            block.animation_data_clear()
+
+
 @contextmanager
 def discarding_actions(*blocks: Any) -> Iterator[None]:
     """Removes the derived actions that the body leaves unused."""

@@ -23,7 +23,11 @@ _NOTHING = "nothing"
 def recipe(obj: Object, parts: list[Part], motions: list[str]) -> str:
     derived = node_of(obj).derived
     ingredients = [
-        (part.placed_geometry, [(m and m.name_full, color) for m, color in part.paints])
+        (
+            part.placed_geometry,
+            part.needs_box_uvs,
+            [(m and m.name_full, color) for m, color in part.paints],
+        )
         for part in parts
     ]
     hinge = (derived.pivot[:], derived.tilt[:])

@@ -47,7 +47,7 @@ def place(primitive: NodePrimitive, matrix: Array) -> None:
 
 def turn_into_mesh(primitive: NodePrimitive, baked: Array) -> Mesh:
     """Gives the primitive a mesh of its own: its shape, transformed by `baked`."""
-    part = read_part(primitive)
+    part = read_part(primitive)._replace(material=None)
     materials = part.mesh.materials[:] if part.mesh else []
     mesh = assemble([Piece(part, baked, list(range(len(materials) or 1)))], materials)
     mesh.property_unset("scene_node")

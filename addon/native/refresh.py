@@ -82,7 +82,7 @@ class Refresh:
         if has_mesh:
             self._absorb_mesh(obj)
         before = pose.rest_hinge(obj)
-        transform.absorb(obj)
+        transform.absorb(obj, self.children)
         if (after := pose.rest_hinge(obj)) is not before and np.abs(
             after - before
         ).max() > _MOVEMENT:

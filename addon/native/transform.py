@@ -56,10 +56,11 @@ def is_stale(obj: Object) -> bool:
     return moved or obj.rotation_mode != derived.rotation_mode or bool(_in_wrong_space(obj))
 
 
-def absorb(obj: Object) -> None:
+def absorb(obj: Object, children: pose.Children) -> None:
     """Folds deltas that somebody else wrote into the node, so that the object stays put."""
     node = node_of(obj)
     derived = node.derived
+    _repair_after_apply(obj, children)
     if not derived.pivot_moves and obj.delta_location[:] != derived.delta_location[:]:
         node.origin = floats(node.origin) + obj.delta_location - derived.delta_location
         derived.delta_location = obj.delta_location
@@ -69,6 +70,27 @@ def absorb(obj: Object) -> None:
         setattr(derived, name, turn)
         turn = turn.normalized() if obj.rotation_mode == "QUATERNION" else turn
         node.pivot_rotation = derived.tilt = turn.to_matrix().to_euler()
+
+
+def _repair_after_apply(obj: Object, children: pose.Children) -> None:
+    """Apply Transform clears the deltas, but sets each parent inverse as if they remained."""
+    derived = node_of(obj).derived
+    lost_offset = any(derived.delta_location) and not (
+        any(obj.delta_location[:]) or derived.pivot_moves
+    )
+    turn = getattr(obj, f"delta_{pose.rotation_path(obj)}", None)
+    lost_tilt = any(derived.tilt) and turn is not None and not any(turn[-3:])
+    if not (lost_offset or lost_tilt):
+        return
+    basis = floats(obj.matrix_basis)
+    tilt = pose.rest_hinge(obj)[:3, :3] if lost_tilt else np.eye(3)
+    stale = matrices.affine(
+        tilt @ basis[:3, :3], basis[:3, 3] + floats(derived.delta_location) * lost_offset
+    )
+    space = floats(obj.parent.matrix_world @ obj.matrix_parent_inverse) if obj.parent else np.eye(4)
+    for child in children.of(obj):
+        if np.allclose(floats(child.matrix_parent_inverse) @ space @ stale, np.eye(4), atol=1e-4):
+            child.matrix_parent_inverse = pose.as_matrix(np.linalg.pinv(space @ basis))
 
 
 def own_constraints(obj: Object) -> list[Constraint]:

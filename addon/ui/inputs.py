@@ -6,8 +6,9 @@ import bpy
 
 from .pivot_tool import PivotTool
 from .primitive_tool import PrimitiveTool
+from .texture_tool import TextureTool
 
-_TOOLS: tuple[Any, ...] = (PivotTool, PrimitiveTool)
+_TOOLS: tuple[Any, ...] = (PivotTool, PrimitiveTool, TextureTool)
 _shortcuts: list[tuple[Any, Any]] = []
 
 

@@ -46,7 +46,14 @@ class SCENE_NODE_PT_overlays(Panel):
     def draw(self, context: Any) -> None:
         self.layout.active = context.space_data.overlay.show_overlays
         grid = self.layout.grid_flow(columns=2, even_columns=True, align=True)
-        for name in ("show_pivots", "show_axes", "show_links", "only_selected"):
+        for name in (
+            "show_pivots",
+            "show_axes",
+            "show_links",
+            "show_normals",
+            "normal_length",
+            "only_selected",
+        ):
             grid.prop(settings_of(context.scene), name)
         self.layout.prop(settings_of(context.scene), "notes")
 

@@ -168,7 +168,6 @@ class SCENE_NODE_PT_primitives(NodePanel):
                 layout.prop(primitive, "mesh")
             layout.prop(primitive, "size")
             layout.prop(primitive, "color")
-            layout.prop(primitive, "material")
 
 
 class SCENE_NODE_PT_primitive_transform(PrimitivePanel):

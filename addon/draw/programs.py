@@ -1,0 +1,120 @@
+"""Compiled shaders, and handing a look's values to them."""
+
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import gpu
+import numpy as np
+from gpu.types import GPUShader, GPUTexture, GPUUniformBuf
+
+from ..core import glsl
+from ..core.arrays import Array
+from ..model.looks import ImageKey, Layer, Look, find_image
+from ..model.surface import MOST_LAYERS
+from . import shaders
+from .shaders import Variant
+
+_BLENDS = ("MIX", "MULTIPLY", "ADD", "OPAQUE_MULTIPLY")
+_WRAPS = ("REPEAT", "CLAMP", "MIRROR")
+_MAGENTA, _WHITE = (1, 0, 1, 1), (1, 1, 1, 1)
+_MOST_KEPT = 128
+
+
+class Program(NamedTuple):
+    variant: Variant
+    shader: GPUShader
+
+
+class Programs:
+    def __init__(self) -> None:
+        self.problems: dict[int, str] = {}  # By the material's session UID.
+        self._compiled: dict[Variant, GPUShader | str] = {}
+        self._last_good: dict[int, glsl.Shader] = {}
+        self._plain_textures: dict[Any, GPUTexture] = {}
+
+    def for_look(self, material: int, look: Look) -> Program:
+        """While a shader is broken, the last one that worked stands in."""
+        variant = Variant.of(look, look.shader)
+        result = look.problem or self._compile(variant)
+        if isinstance(result, str):
+            self.problems[material] = result
+            for stand_in in (self._last_good.get(material), None):
+                variant = Variant.of(look, stand_in)
+                if not isinstance(result := self._compile(variant), str):
+                    break
+        else:
+            self.problems.pop(material, None)
+            self._last_good[material] = look.shader
+        return Program(variant, result)  # type: ignore[arg-type]
+
+    def bind(self, program: Program, look: Look) -> list[Any]:
+        """Returns what must be kept alive until the draw."""
+        shader: Any = program.shader
+        custom = program.variant.custom
+        values = np.zeros((1 + 4 * MOST_LAYERS + glsl.MOST_NUMBERS, 4), np.float32)
+        values[0] = look.color
+        textures = {}
+        for number, layer in enumerate(look.layers):
+            values[1 + number : 1 + 4 * MOST_LAYERS : MOST_LAYERS] = _layer_values(layer)
+            if layer.image:
+                textures[f"sn_picture_{number}"] = self._texture(layer.image)
+        for slot, uniform in enumerate(custom.numbers if custom else ()):
+            value = np.ravel(look.uniforms.get(uniform.name, uniform.default))
+            fits = value.size == len(uniform.default) and value.dtype.kind in "fib"
+            values[1 + 4 * MOST_LAYERS + slot, : len(uniform.default)] = (
+                value if fits else uniform.default
+            )
+        for name in custom.textures if custom else ():
+            textures[name] = self._texture(look.textures.get(name))
+        block = uniform_block(values)
+        shader.bind()
+        offer(shader.uniform_block, "sn_look", block)
+        for name, texture in textures.items():
+            # Blender may take a new texture for a freed one that had its number, and skip it.
+            offer(shader.uniform_sampler, name, self._texture(None))
+            offer(shader.uniform_sampler, name, texture)
+        return [block, textures]
+
+    def _compile(self, variant: Variant) -> GPUShader | str:
+        if variant not in self._compiled:
+            if len(self._compiled) >= _MOST_KEPT:  # Typing makes one at every pause.
+                del self._compiled[next(iter(self._compiled))]
+            try:
+                self._compiled[variant] = shaders.surface_shader(variant)
+            except glsl.ShaderError as error:
+                self._compiled[variant] = str(error)
+        return self._compiled[variant]
+
+    def _texture(self, key: ImageKey | None) -> GPUTexture:
+        if image := find_image(key):
+            return gpu.texture.from_image(image)
+        color = _MAGENTA if key else _WHITE
+        if color not in self._plain_textures:
+            self._plain_textures[color] = float_texture(np.array([[color]], np.float32))
+        return self._plain_textures[color]
+
+
+def offer(setter: Any, name: str, value: Any) -> None:
+    """The compiler drops any input that a shader never reads."""
+    with suppress(ValueError):
+        setter(name, value)
+
+
+def uniform_block(values: Any) -> GPUUniformBuf:
+    return GPUUniformBuf(values.ravel())
+
+
+def float_texture(pixels: Array) -> GPUTexture:
+    data = gpu.types.Buffer("FLOAT", pixels.size, pixels.ravel())  # type: ignore[arg-type]
+    return GPUTexture((pixels.shape[1], pixels.shape[0]), format="RGBA32F", data=data)
+
+
+def _layer_values(layer: Layer) -> list[Any]:
+    rows = [(*layer.matrix[0], layer.factor), (*layer.matrix[1], _BLENDS.index(layer.blend))]
+    if not layer.image:
+        return rows + [(*color, n) for color, n in zip(layer.colors, layer.repeats, strict=True)]
+    image: Any = find_image(layer.image)
+    is_painted_float = image and image.is_float and image.source == "GENERATED"
+    is_premultiplied = bool(is_painted_float or (image and image.alpha_mode == "PREMUL"))
+    settings = (_WRAPS.index(layer.wrap), layer.pixelated, is_premultiplied, 0)
+    return [*rows, settings, (-float(layer.cutout), *(tuple(image.size) if image else (1, 1)), 0)]

@@ -1,0 +1,229 @@
+"""The shader nodes that show a surface's layers to Cycles, EEVEE and exporters.
+
+Ours end in reroutes that are made once. Whatever the user wires after those stays as they left it.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from bpy.types import Material
+
+from .. import compat
+from ..core import matrices, sampling
+from ..core.arrays import Array
+from ..model import animation, materials
+from ..model.animation import Clip
+from ..model.looks import image_key
+from ..model.meshes import digest
+from ..model.motion import Channels
+from ..model.surface import PLACEMENT, Surface, SurfaceLayer, surface_of
+from . import keys
+from .shader_tree import MIX_A, MIX_B, MIX_FACTOR, MIX_RESULT, new_mix
+
+PREFIX = "Scene Node "
+_ENDS = {"color": "Surface Color", "alpha": "Surface Alpha"}
+_EXTENSIONS = {"REPEAT": "REPEAT", "CLAMP": "EXTEND", "MIRROR": "MIRROR"}
+_OPAQUE_DEPTHS = (8, 24, 48, 96)
+_COLUMN = 220
+
+
+class _Builder:
+    def __init__(self, material: Material) -> None:
+        self.material, self.tree = material, material.node_tree
+        self.surface = surface_of(material)
+        # An input, the paths of the properties that it follows, and how.
+        self.feeds: list[tuple[Any, list[str], Callable[..., Array]]] = []
+        shader = materials.shader_node(material)
+        self._corner = shader.location.copy() if shader else (0, 0)
+        self._count = 0
+
+    def build(self) -> tuple[Any, Any]:
+        """Returns the colour and the alpha: each an output, or the path of a plain value."""
+        color: Any = "scene_node.color"
+        alpha: Any = color if self.varies(color, 3) else None
+        layers = self.surface.shown_layers
+        for number, layer in enumerate(layers):
+            row = len(layers) - number
+            shown, coverage = self._texture(layer, row)
+            if layer.cutout and coverage:
+                alpha, coverage = self._product(alpha, coverage, row), None
+            factor = layer.path_from_id("factor")
+            if coverage or layer.blend != "MIX" or self.varies(factor, 0):
+                amount = self._product(factor if self.varies(factor, 0) else None, coverage, row)
+                shown = self._mix(layer.blend, amount, color, shown, row)
+            color = shown
+        if self.surface.use_vertex_colors:
+            painted = self.node("ShaderNodeVertexColor", 3, 0).outputs["Color"]
+            color = self._mix("MULTIPLY", None, color, painted, 0)
+        return color, alpha
+
+    def varies(self, path: str, index: int) -> bool:
+        """Whether a channel is ever other than 1."""
+        value = Channels(self.material, None, [path]).now(path)[index]
+        curves = [c for clip in animation.clips(self.material) for c in clip.playing(path)]
+        keyed = (key.co.y for c in curves if c.array_index == index for key in c.keyframe_points)
+        return any(keyed_value != 1 for keyed_value in keyed) or value != 1
+
+    def node(self, kind: Any, column: float, row: int) -> Any:
+        node = self.tree.nodes.new(kind) if isinstance(kind, str) else kind
+        self._count += 1
+        node.name = f"{PREFIX}{self._count}"
+        node.location = (
+            self._corner[0] - _COLUMN * (column + 0.6),
+            self._corner[1] + 400 * (row - 1),
+        )
+        node.select = False
+        return node
+
+    def connect(self, source: Any, socket: Any) -> None:
+        if not isinstance(source, str):
+            self.tree.links.new(source, socket)
+        elif socket.type == "RGBA":
+            self.feeds.append((socket, [source], lambda rgb: _padded(rgb[:, :3], 1)))
+        else:
+            self.feeds.append((socket, [source], lambda values: values[:, -1:]))
+
+    def _texture(self, layer: SurfaceLayer, row: int) -> tuple[Any, Any]:
+        uv = self.node("ShaderNodeUVMap", 7, row)
+        uv.uv_map = layer.uv_name
+        mapping = self.node("ShaderNodeMapping", 6, row)
+        self.connect(uv.outputs["UV"], mapping.inputs["Vector"])
+        placement = [layer.path_from_id(name) for name in PLACEMENT]
+        self.feeds += [
+            (mapping.inputs["Location"], placement, _folded_offset),
+            (mapping.inputs["Rotation"], placement[1:2], lambda angle: angle * (0, 0, 1)),
+            (mapping.inputs["Scale"], placement[2:3], lambda scale: _padded(scale, 1)),
+        ]
+        if layer.kind == "CHECKER":
+            return self._checker(layer, mapping.outputs[0], row), None
+        texture = self.node("ShaderNodeTexImage", 4.5, row)
+        texture.image, texture.extension = layer.image, _EXTENSIONS[layer.wrap]
+        texture.interpolation = "Closest" if layer.pixelated else "Linear"
+        self.connect(mapping.outputs[0], texture.inputs["Vector"])
+        return texture.outputs["Color"], texture.outputs["Alpha"] if _has_alpha(layer) else None
+
+    def _checker(self, layer: SurfaceLayer, uv: Any, row: int) -> Any:
+        cells = self.node("ShaderNodeVectorMath", 5, row)
+        cells.operation = "MULTIPLY_ADD"
+        cells.inputs[2].default_value = (0, 0, 0.5)
+        self.connect(uv, cells.inputs[0])
+        self.feeds.append(
+            (cells.inputs[1], [layer.path_from_id("repeats")], lambda n: _padded(n, 0))
+        )
+        checker = self.node("ShaderNodeTexChecker", 4, row)
+        checker.inputs["Scale"].default_value = 1
+        self.connect(cells.outputs[0], checker.inputs["Vector"])
+        self.connect(layer.path_from_id("color_b"), checker.inputs["Color1"])
+        self.connect(layer.path_from_id("color_a"), checker.inputs["Color2"])
+        return checker.outputs["Color"]
+
+    def _mix(self, blend: str, amount: Any, under: Any, over: Any, row: int) -> Any:
+        mix = self.node(new_mix(self.tree, blend), 2, row)
+        for source, number in ((amount, MIX_FACTOR), (under, MIX_A), (over, MIX_B)):
+            if source:
+                self.connect(source, mix.inputs[number])
+        return mix.outputs[MIX_RESULT]
+
+    def _product(self, first: Any, second: Any, row: int) -> Any:
+        if not (first and second):
+            return first or second
+        product = self.node("ShaderNodeMath", 3, row)
+        product.operation = "MULTIPLY"
+        self.connect(first, product.inputs[0])
+        self.connect(second, product.inputs[1])
+        return product.outputs[0]
+
+
+def write(material: Material) -> None:
+    surface = surface_of(material)
+    recipe = _recipe(material, surface) if surface.decides_color else ""
+    if recipe == surface.nodes_recipe:
+        return
+    surface.nodes_recipe = recipe
+    compat.give_nodes(material)
+    tree = material.node_tree
+    keys.move_paths(tree, lambda path: None if path.startswith(f'nodes["{PREFIX}') else path)
+    for node in [node for node in tree.nodes if node.name.startswith(PREFIX)]:
+        tree.nodes.remove(node)
+    builder = _Builder(material)
+    color, alpha = builder.build() if recipe else (None, None)
+    shader = materials.shader_node(material)
+    _end(builder, "color", color, materials.color_input(material))
+    _end(builder, "alpha", alpha, shader and shader.inputs.get("Alpha"))
+    for socket, paths, convert in builder.feeds:
+        now = Channels(material, None, paths)
+        socket.default_value = convert(*(now.now(path)[None] for path in paths)).squeeze().tolist()
+    if recipe:
+        material.diffuse_color = surface.color
+    if animation.is_keyed(material, "scene_node."):
+        keys.clear_mirror(tree)
+        keys.mirror(material, tree, lambda clip: _tracks(builder, clip))
+
+
+def _recipe(material: Material, surface: Surface) -> str:
+    paths, fixed = ["scene_node.color"], [surface.use_vertex_colors]
+    for layer in surface.shown_layers:
+        paths += map(layer.path_from_id, (*PLACEMENT, "factor", "repeats", "color_a", "color_b"))
+        fixed += [layer.kind, image_key(layer.image), _has_alpha(layer), layer.uv_name]
+        fixed += [layer.blend, layer.wrap, layer.cutout, layer.pixelated]
+    clips = animation.clips(material)
+    motions = [Channels(material, clip, paths) for clip in clips or [None]]
+    is_posed = motions[-1].is_posed() and [motions[-1].now(path).tolist() for path in paths]
+    timing = clips and animation.layering(material)
+    return digest(fixed, [motion.fingerprint() for motion in motions], timing, is_posed)
+
+
+def _end(builder: _Builder, which: str, source: Any, socket: Any) -> None:
+    """Feeds the lasting reroute. It remembers what it displaced, and gives that back."""
+    tree = builder.tree
+    end: Any = tree.nodes.get(_ENDS[which])
+    if source and not end:
+        end = builder.node("NodeReroute", 0, 1 if which == "color" else 0)
+        end.name = end.label = _ENDS[which]
+        if socket and (displaced := materials.upstream(socket)):
+            end["displaced"] = displaced.path_from_id()
+        if socket:
+            tree.links.new(end.outputs[0], socket)
+    if source:
+        if isinstance(source, str):
+            value = builder.node(
+                "ShaderNodeRGB" if which == "color" else "ShaderNodeValue", 1, which == "color"
+            )
+            builder.connect(source, value.outputs[0])
+            source = value.outputs[0]
+        tree.links.new(source, end.inputs[0])
+    elif end:
+        outputs = (output for node in tree.nodes for output in node.outputs)
+        displaced = next((o for o in outputs if o.path_from_id() == end.get("displaced")), None)
+        for target in [link.to_socket for link in end.outputs[0].links] if displaced else ():
+            tree.links.new(displaced, target)
+        tree.nodes.remove(end)
+
+
+def _tracks(builder: _Builder, clip: Clip) -> list[keys.Track]:
+    tracks = []
+    for socket, paths, convert in builder.feeds:
+        source = Channels(builder.material, clip, paths)
+        if source.curves:
+
+            def evaluate(frames: Array, source: Channels = source, convert: Any = convert) -> Array:
+                return convert(*(source.at(path, frames) for path in source.by_path))
+
+            samples = sampling.follow(evaluate, source.frames(), 2e-4)
+            tracks.append(keys.Track(socket.path_from_id("default_value"), *samples))
+    return tracks
+
+
+def _has_alpha(layer: SurfaceLayer) -> bool:
+    image = layer.image
+    return bool(image) and image.alpha_mode != "NONE" and image.depth not in _OPAQUE_DEPTHS
+
+
+def _folded_offset(offset: Array, angle: Array, scale: Array, pivot: Array) -> Array:
+    """One Point mapping has no pivot, and glTF's texture transform is one such mapping."""
+    return _padded(matrices.uv_transform(offset, angle[:, 0], scale, pivot)[:, :2, 2], 0)
+
+
+def _padded(values: Array, last: float) -> Array:
+    return np.column_stack([values, np.full(len(values), last)])
