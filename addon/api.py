@@ -14,7 +14,9 @@ from .edit.primitives import (
     move_primitive,
     remove_primitive,
     reorder_primitive,
+    start_editing,
 )
+from .edit.realizing import make_real
 from .edit.surfaces import (
     add_layer,
     add_surface,
@@ -43,6 +45,7 @@ __all__ = [
     "key_pivot",
     "make_hinge",
     "make_piston",
+    "make_real",
     "merge_nodes",
     "move_primitive",
     "new_shader",
@@ -57,6 +60,7 @@ __all__ = [
     "set_parent",
     "set_pivot",
     "snap_pivots",
+    "start_editing",
     "texture_primitive",
     "world_matrix",
     "world_point",

@@ -1,5 +1,7 @@
 """Every handler and timer. They bring `native` and `draw` up to date with the user's edits."""
 
+import inspect
+import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -7,14 +9,14 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 from bpy.types import ID, Depsgraph, Material, Object
+from bpy_extras.io_utils import ExportHelper
 
 from .draw import viewport
 from .model import animation, lookup, meshes
 from .model.census import Census
-from .model.changes import journal
+from .model.changes import Moment, journal
 from .model.surface import has_surface
 from .native import mesh, refresh, tints
-from .native.refresh import Moment
 from .native.updates import Watch
 
 _POLL_SECONDS = 0.3
@@ -32,13 +34,13 @@ _session = _Session()
 
 
 def update(objects: Iterable[Object], moment: Moment = Moment.EVALUATED) -> None:
-    """Refreshes these nodes now, or as soon as a render has ended."""
+    """Refreshes these nodes now, or as soon as a render or an export has ended."""
     objects = list(objects)
     uids = {obj.session_uid for obj in objects}
-    if _is_rendering():
+    if _is_being_read():
         journal.dirty |= uids
-        if not bpy.app.timers.is_registered(_after_render):
-            bpy.app.timers.register(_after_render, first_interval=0.5)
+        if not bpy.app.timers.is_registered(_after_reading):
+            bpy.app.timers.register(_after_reading, first_interval=0.5)
         return
     with journal.held():
         try:
@@ -54,7 +56,7 @@ def update(objects: Iterable[Object], moment: Moment = Moment.EVALUATED) -> None
 
 
 def flush(moment: Moment = Moment.EVALUATED) -> None:
-    if journal.dirty and _is_rendering():
+    if journal.dirty and _is_being_read():
         update([])
     elif journal.dirty and not journal.holds:
         waiting = set(journal.dirty)
@@ -112,17 +114,27 @@ def _exists(block: ID) -> bool:
         return False
 
 
-def _is_rendering() -> bool:
-    """An interactive render reads the file from its own thread, so nothing may be written."""
-    return bpy.app.is_job_running("RENDER")
+def _is_being_read() -> bool:
+    """Whether others are reading the file, so that nothing may be written to it.
+
+    An interactive render reads from its own thread. An exporter holds references, and swaps
+    actions about for a while, which must not be taken for the user's edits.
+    """
+    calls = (
+        frame
+        for frame, _ in traceback.walk_stack(inspect.currentframe())
+        if frame.f_code.co_name == "execute"
+    )
+    is_exporting = any(isinstance(frame.f_locals.get("self"), ExportHelper) for frame in calls)
+    return is_exporting or bpy.app.is_job_running("RENDER")
 
 
 def _is_playing() -> bool:
     return any(window.screen.is_animation_playing for window in bpy.context.window_manager.windows)
 
 
-def _after_render() -> float | None:
-    if _is_rendering():
+def _after_reading() -> float | None:
+    if _is_being_read():
         return 0.5
     flush()
     return None
@@ -132,7 +144,7 @@ def _on_edit(block: ID) -> None:
     # Swapping an empty deletes it, which cannot be done while its property is being set.
     if isinstance(block, Object) and not refresh.needs_mesh_object(block):
         update([block], Moment.MID_EDIT)
-    elif isinstance(block, Material) and not _is_rendering():
+    elif isinstance(block, Material) and not _is_being_read():
         _update_surface(block)
 
 
@@ -146,7 +158,7 @@ def _before_update(*_: Any) -> None:
 def _after_update(_scene: Any, depsgraph: Depsgraph) -> None:
     _session.watch.check(_session.census.changed())
     if journal.nodes or _session.watch.surfaces:
-        _session.watch.read(depsgraph, may_write=not (_is_rendering() or journal.holds))
+        _session.watch.read(depsgraph, may_write=not (_is_being_read() or journal.holds))
         flush()
     else:
         journal.revision += 1
@@ -155,7 +167,7 @@ def _after_update(_scene: Any, depsgraph: Depsgraph) -> None:
 
 @persistent
 def _before_frame(*_: Any) -> None:
-    if _is_rendering() or journal.holds:
+    if _is_being_read() or journal.holds:
         return
     viewport.lift_veil()
     watch = _session.watch
@@ -169,7 +181,7 @@ def _before_frame(*_: Any) -> None:
 
 @persistent
 def _after_frame(_scene: Any, depsgraph: Depsgraph) -> None:
-    if _is_rendering() or journal.holds or not journal.nodes:
+    if _is_being_read() or journal.holds or not journal.nodes:
         return
     watch = _session.watch
     if depsgraph.mode == "VIEWPORT" and not _is_playing():
@@ -194,7 +206,7 @@ def _copy_driven_values(obj: Object, depsgraph: Depsgraph) -> None:
 
 @persistent
 def _before_output(*_: Any) -> None:
-    if not _is_rendering() and not journal.holds:
+    if not _is_being_read() and not journal.holds:
         _session.census.changed()
         journal.dirty.update(m.session_uid for m in bpy.data.materials if has_surface(m))
         if journal.nodes or journal.dirty:
@@ -208,6 +220,9 @@ def _before_output(*_: Any) -> None:
 def _after_undo(*_: Any) -> None:
     _forget()
     _session.watch.trust_nothing = True
+    # Undo can bring back an animated object's values and not have its matrix worked out again.
+    for obj in lookup.find(bpy.data.objects, _session.watch.animated):
+        obj.update_tag(refresh={"OBJECT"})
 
 
 @persistent
@@ -264,7 +279,7 @@ def register() -> None:
 def unregister() -> None:
     for event, handler in _HANDLERS:
         getattr(bpy.app.handlers, event).remove(handler)
-    for timer in filter(bpy.app.timers.is_registered, (_survey, _after_render, _poll_shaders)):
+    for timer in filter(bpy.app.timers.is_registered, (_survey, _after_reading, _poll_shaders)):
         bpy.app.timers.unregister(timer)
     journal.on_edit = None
     _start_session()

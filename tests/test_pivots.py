@@ -196,6 +196,18 @@ def test_posing_turns_about_the_pivot_of_that_frame():
     close(centre(box), exact_tumble(14 / 40 * tau), 1e-4)
 
 
+def test_an_unkeyed_pose_survives_other_edits():
+    box = tumbling_box()
+    key(box.scene_node.primitives[0], "scale", {1: (1, 1, 1), 9: (1, 2, 1)})
+    go_to(15)
+    box.rotation_euler.x = 0.25
+    for edit in (("color", (1, 0, 0, 1)), ("shape", "SPHERE"), ("location", (0, 1, 0))):
+        setattr(box.scene_node.primitives[0], *edit)
+        for _ in range(2):
+            bpy.context.view_layer.update()
+        assert evaluated(box).rotation_euler.x == 0.25
+
+
 def test_p1_rolling_stays_on_the_ground_however_it_is_keyed():
     box = shape_node(location=(0, 0, 1))
     key(box, "rotation_euler", {1: (0, 0, 0), 41: degrees(y=360)})

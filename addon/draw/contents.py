@@ -12,8 +12,16 @@ from ..core.arrays import Array
 from ..model import animation, meshes, pose
 from ..model.materials import as_paint
 from ..model.meshes import mesh_of
-from ..model.node import is_node, node_of
-from ..model.parts import PRIMITIVES, WHITE, Numbers, Paint, local_matrices, read_parts
+from ..model.node import FORMAT_VERSION, is_node, node_of
+from ..model.parts import (
+    PRIMITIVES,
+    WHITE,
+    Numbers,
+    Paint,
+    has_mesh_in_edit_mode,
+    local_matrices,
+    read_parts,
+)
 from ..model.stamps import recipe_of
 from .drawable import Drawable
 
@@ -41,7 +49,10 @@ def shows_primitives(obj: Object) -> bool:
     """Whether the primitives are the whole story. If not, the evaluated mesh is drawn."""
     return (
         is_node(obj)
+        and node_of(obj).derived.version <= FORMAT_VERSION
         and not obj.modifiers
+        and not has_mesh_in_edit_mode(obj)
+        and not (mesh_of(obj.original).is_editmode or _has_own_shape_keys(obj))
         and obj.mode == "OBJECT"
         and recipe_of(mesh_of(obj.original)) == node_of(obj).derived.recipe != ""
         and all(slot.link == "DATA" for slot in obj.material_slots)
@@ -89,11 +100,16 @@ class Library:
         return Contents(styles, to_object[rows], extras)
 
     def _of_mesh(self, obj: Object) -> Contents:
-        mesh = mesh_of(obj)
-        key = meshes.fresh_contents(mesh) if _is_deformed(obj) else meshes.contents(mesh)
+        is_edited = obj.original.type == "MESH" and mesh_of(obj.original).is_editmode
+        mesh = obj.to_mesh() if is_edited else mesh_of(obj)
+        key = (
+            meshes.fresh_contents(mesh) if is_edited or _is_deformed(obj) else meshes.contents(mesh)
+        )
         drawable = self._drawables.get(key)
         if drawable is None:
             drawable = self._drawables[key] = Drawable.of_mesh(mesh)
+        if is_edited:
+            obj.to_mesh_clear()
         paints = [as_paint(slot.material) for slot in obj.material_slots] or [as_paint(None)]
         unmoved = np.tile(np.eye(4), (len(paints), 1, 1))
         return Contents(
@@ -109,6 +125,10 @@ def _is_deformed(obj: Object) -> bool:
         "ARMATURE",
         "LATTICE",
     )
+
+
+def _has_own_shape_keys(obj: Object) -> bool:
+    return bool(mesh_of(obj.original).shape_keys) and not animation.is_keyed(obj, PRIMITIVES)
 
 
 def _styles(drawable: Drawable, paints: list[Paint]) -> list[Style]:

@@ -47,6 +47,11 @@ class _Studio:
         if shot != self.shot:
             self.shot, self.film.exposures = shot, 0
 
+    def problem(self) -> str:
+        for material, problem in self.painter.programs.problems.items():
+            return f"The shader of '{self.picture.looks[material].name}' is broken. {problem}"
+        return self.picture.layout.problem
+
     def draw(self, view: View) -> None:
         self.painter.draw(self.picture, self.upload, view, self.upload.calls)
 
@@ -74,10 +79,7 @@ class SceneNodeEngine(RenderEngine):
             if self.test_break():
                 return
             studio.film.expose(studio.draw, view, _background(scene), samples)
-            for material, problem in studio.painter.programs.problems.items():
-                message = (
-                    f"The shader of '{studio.picture.looks[material].name}' is broken. {problem}"
-                )
+            if message := studio.problem():
                 self.error_set(message)
                 self.report({"ERROR"}, message)
                 return

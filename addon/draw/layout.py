@@ -12,6 +12,7 @@ from ..core.arrays import Array
 from ..model import lookup
 from .contents import Contents, Library, Style, changes_with_time
 
+MOST_INSTANCES = 8_000_000
 Filter = Callable[[Any], bool]  # Of a DepsgraphObjectInstance.
 
 
@@ -50,6 +51,7 @@ class Layout:
     def __init__(self, depsgraph: Depsgraph, library: Library, wanted: Filter) -> None:
         self._library = library
         self._is_changing = []
+        self.problem = ""
         self.is_procedural = False  # A modifier picks instances, and may pick others at any frame.
         users: dict[Contents, list[int]] = defaultdict(list)
         known: dict[Any, Contents | None] = {}
@@ -83,6 +85,13 @@ class Layout:
         self.is_painted, self.is_instance, self.can_be_emptied, self.has_looks, self.is_selected = (
             columns
         )
+        if (
+            sum(len(contents.styles) * len(rows) for contents, rows in users.items())
+            > MOST_INSTANCES
+        ):
+            self.problem = f"The scene has more than {MOST_INSTANCES:,} primitives"
+            self.is_painted[:] = False
+            users.clear()
         self._still = Table(users)
         self.tables = [self._still]
         self.read_changing(depsgraph)

@@ -6,6 +6,7 @@ cleared just after. No operator, export, playblast or saved file ever sees them.
 
 from typing import Any, NamedTuple
 
+import bpy
 import numpy as np
 from bpy.types import Depsgraph
 
@@ -27,7 +28,7 @@ def plan(picture: Picture, depsgraph: Depsgraph, *, everything: bool) -> Plan:
         layout.is_painted & ~layout.is_selected if everything else np.zeros_like(layout.is_painted)
     )
     wanted[picture.uncovered()] = True
-    rows = {obj.original.session_uid: row for row, obj in enumerate(depsgraph.objects)}
+    rows = {o.original.session_uid: row for row, o in enumerate(depsgraph.objects)}
     owners = np.array([rows.get(uid, -1) for uid in layout.owner_uids], np.intp)
     hidden, emptied, blocked = np.zeros((3, len(rows) + 1), bool)
     hidden[owners[wanted & ~layout.is_instance]] = True
@@ -35,6 +36,9 @@ def plan(picture: Picture, depsgraph: Depsgraph, *, everything: bool) -> Plan:
     blocked[owners[layout.is_instance & ~layout.is_painted & layout.has_looks]] = True
     emptied[owners[wanted & layout.is_instance & layout.can_be_emptied]] = True
     emptied &= ~blocked
+    hidden[
+        [rows.get(o.session_uid, -1) for o in bpy.context.objects_in_mode if o.mode == "EDIT"]
+    ] = False
     instances = np.where(layout.is_instance, emptied[owners], hidden[owners]) & (owners >= 0)
     return Plan(instances, hidden[:-1], emptied[:-1])
 

@@ -8,7 +8,7 @@ from bpy.types import AssetShelf, SpaceView3D
 
 from ..core.arrays import floats
 from ..model.changes import journal
-from ..model.node import is_node
+from ..model.node import is_node, is_stand_in
 from . import notes, overlays, veil
 from .layout import Filter
 from .painter import Painter, Upload, View
@@ -106,7 +106,9 @@ def _painted_in(space: SpaceView3D) -> Filter:
 
     def wanted(instance: Any) -> bool:
         obj = instance.object
-        if not (is_node(obj) and is_plain(obj) and obj.mode in ("OBJECT", "EDIT")):
+        if not (
+            (is_node(obj) or is_stand_in(obj)) and is_plain(obj) and obj.mode in ("OBJECT", "EDIT")
+        ):
             return False
         return (not instance.is_instance or is_plain(instance.parent)) and is_visible(instance)
 

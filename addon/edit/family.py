@@ -87,21 +87,32 @@ def fold_into_shape(obj: Object, *, with_rotation: bool) -> None:
 
 def promote_primitive(obj: Object, primitive: PrimitiveKey) -> Object:
     """Turns a primitive into a child node. The scale stays with the shape."""
-    found, index = find_primitive(require_editable_node(obj), primitive)
+    index = find_primitive(require_editable_node(obj), primitive)[1]
     with sync.editing(obj):
-        child = add_node(found.name, parent=obj, pivot=found.pivot)
-        copy = primitives.copy_primitive(obj, index, child)
-        path = copy.path_from_id()
-        if copy.order == "TRS" and not animation.is_animated(child, f"{path}.pivot"):
-            moved = {f"{path}.location": "location", f"{path}.rotation": "rotation_euler"}
-            if animation.is_animated(child, f"{path}.location"):
-                child.location = copy.location
-            else:
-                node_of(child).origin = copy.location
-            child.rotation_euler = copy.rotation
-            copy.location = copy.rotation = (0, 0, 0)
-            keys.move_paths(child, lambda old: moved.get(old, old))
+        child = child_for_primitive(obj, index, with_scale=False)
         primitives.remove_primitive(obj, index)
+    return child
+
+
+def child_for_primitive(obj: Object, index: int, *, with_scale: bool) -> Object:
+    """A child node with a copy of a primitive. Where it can, the node takes over the transform."""
+    found = node_of(obj).primitives[index]
+    child = add_node(found.name, parent=obj, pivot=found.pivot)
+    copy = primitives.copy_primitive(obj, index, child)
+    path = copy.path_from_id()
+    if copy.order != "TRS" or animation.is_animated(child, f"{path}.pivot"):
+        return child
+    moved = {f"{path}.location": "location", f"{path}.rotation": "rotation_euler"}
+    if animation.is_animated(child, f"{path}.location"):
+        child.location = copy.location
+    else:
+        node_of(child).origin = copy.location
+    child.rotation_euler = copy.rotation
+    copy.location = copy.rotation = (0, 0, 0)
+    if with_scale:
+        moved[f"{path}.scale"] = "scale"
+        child.scale, copy.scale = copy.scale, (1, 1, 1)
+    keys.move_paths(child, lambda old: moved.get(old, old))
     return child
 
 

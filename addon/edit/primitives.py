@@ -10,7 +10,7 @@ from bpy.types import Object
 
 from .. import sync
 from ..model import animation, pose, rna
-from ..model.changes import journal
+from ..model.changes import Moment, journal
 from ..model.errors import (
     SceneNodeError,
     require_editable_node,
@@ -19,8 +19,7 @@ from ..model.errors import (
 from ..model.node import node_of
 from ..model.parts import PRIMITIVES
 from ..model.primitive import NodePrimitive
-from ..native import empties, keys, placing
-from ..native.refresh import Moment
+from ..native import editing, empties, keys, mesh, placing
 from .fields import checked_fields
 
 PrimitiveKey = int | str | NodePrimitive
@@ -85,6 +84,25 @@ def move_primitive(obj: Object, primitive: PrimitiveKey, target: Object) -> Node
         placing.shift(copy, change)
         remove_primitive(obj, index)
     return copy
+
+
+def start_editing(obj: Object, primitive: PrimitiveKey) -> Object:
+    """Enters Edit Mode on a primitive's own mesh. Returns the stand-in object that holds it."""
+    found, index = find_primitive(require_editable_node(obj), primitive)
+    if found.shape == "MESH" and (not found.mesh or found.mesh.library):
+        raise SceneNodeError(f"'{found.name}' has no mesh of this file to edit")
+    with sync.editing(obj):
+        if found.shape != "MESH":
+            placing.turn_into_mesh(found, np.eye(4))
+        stand_in = editing.start(obj, index)
+        mesh.write(obj, mesh.Inspections(), Moment.EVALUATED)
+        bpy.context.view_layer.update()
+        for other in bpy.context.selected_objects:
+            other.select_set(False)
+        stand_in.select_set(True)
+        bpy.context.view_layer.objects.active = stand_in
+        bpy.ops.object.mode_set(mode="EDIT")
+    return stand_in
 
 
 def find_primitive(obj: Object, key: PrimitiveKey) -> tuple[NodePrimitive, int]:

@@ -3,9 +3,18 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Any
 
 from bpy.types import ID
+
+
+class Moment(Enum):
+    # More values may be on their way to being keyed. Evaluating now would play over them, so
+    # the derived curves wait.
+    MID_EDIT = auto()
+    EVALUATED = auto()  # What differs from its keys is the user's pose, and must stay.
+    NEW_FRAME = auto()  # Blender is about to play the animation over any pose.
 
 
 @dataclass

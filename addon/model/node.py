@@ -17,6 +17,8 @@ from .changes import HIDDEN, KEYABLE, STATIC
 from .primitive import NodePrimitive
 
 FORMAT_VERSION = 1
+NOT_EDITED = -1
+EDITOR_MARK = "scene_node_stand_in"
 NEVER = -1e9  # A frame.
 
 
@@ -31,16 +33,18 @@ class DerivedState(PropertyGroup):
     delta_rotation_quaternion: FloatVectorProperty(size=4, default=(1, 0, 0, 0), **HIDDEN)
     rotation_mode: StringProperty(**HIDDEN)
     recipe: StringProperty(**HIDDEN)  # That of the mesh which the object was given.
-    primitive_count: IntProperty(**HIDDEN)
+    link_count: IntProperty(**HIDDEN)
     pivot_is_keyed: BoolProperty(**HIDDEN)
     pivot_moves: BoolProperty(**HIDDEN)  # Keyed or rolling, so `delta_location` changes with time.
     curves: StringProperty(**HIDDEN)  # What the derived curves were made from.
     shape: StringProperty(**HIDDEN)  # What rolls.
+    primitive_keys: StringProperty(**HIDDEN)  # The curves that the pose departs from.
     is_posed: BoolProperty(**HIDDEN)  # The mesh shows keyed primitives as set by hand.
     # The pivot and origin before the latest move, for the first key of the pivot.
     moved_on_frame: FloatProperty(default=NEVER, **HIDDEN)
     moved_from: FloatVectorProperty(**HIDDEN)
     moved_from_origin: FloatVectorProperty(**HIDDEN)
+    edited_index: IntProperty(default=NOT_EDITED, **HIDDEN)  # The primitive in Edit Mode.
     problem: StringProperty(**HIDDEN)  # Shown in the panel.
 
 
@@ -93,6 +97,10 @@ class SceneNode(PropertyGroup):
         primitives = self.primitives
         return primitives[min(self.active_index, len(primitives) - 1)] if primitives else None
 
+    def count_links(self) -> int:
+        """Nothing announces that a primitive was removed, or its mesh or material deleted."""
+        return sum([1 + (p.mesh is not None) + (p.material is not None) for p in self.primitives])
+
 
 def node_of(obj: Any) -> SceneNode:
     return obj.scene_node
@@ -101,3 +109,8 @@ def node_of(obj: Any) -> SceneNode:
 def is_node(obj: Object | None) -> bool:
     # Reading the group would create it, and leave our data on other people's objects.
     return obj is not None and obj.is_property_set("scene_node") and node_of(obj).enabled
+
+
+def is_stand_in(obj: Object) -> bool:
+    """Whether it holds one of its parent's primitives for Edit Mode."""
+    return obj.get(EDITOR_MARK) is not None

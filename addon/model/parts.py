@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import bpy
 import numpy as np
 from bpy.types import Material, Mesh, Object
 
@@ -95,10 +96,12 @@ def read_part(primitive: NodePrimitive, index: int = 0) -> Part:
 def read_parts(obj: Object) -> tuple[list[Part], str]:
     """The primitives that can be shown, and why the last of the others cannot."""
     parts: list[Part] = []
-    problem, triangles = "", 0
+    problem, triangles, edited = "", 0, node_of(obj).derived.edited_index
     for index, primitive in enumerate(node_of(obj).primitives):
         part = read_part(primitive, index)
         numbers = part.parameters + part.location + part.rotation + part.scale + part.pivot
+        if index == edited:
+            continue
         if not abs(sum(numbers + part.color)) < 1e30:
             problem = f"'{primitive.name}' has a value that is not a finite number"
         elif part.shape == "MESH" and not part.mesh:
@@ -108,6 +111,13 @@ def read_parts(obj: Object) -> tuple[list[Part], str]:
         else:
             parts.append(part)
     return parts, problem
+
+
+def has_mesh_in_edit_mode(obj: Object) -> bool:
+    """Such a mesh cannot be read until the user leaves it."""
+    if bpy.context.mode != "EDIT_MESH":
+        return False
+    return any(p.mesh and p.mesh.original.is_editmode for p in node_of(obj).primitives)
 
 
 def rest_parts(obj: Object) -> list[Part]:

@@ -7,7 +7,7 @@ from bpy.types import Material, Mesh, Object
 
 from ..core import matrices
 from ..model import animation, meshes, pose
-from ..model.changes import journal
+from ..model.changes import Moment, journal
 from ..model.meshes import mesh_of
 from ..model.node import node_of
 from ..model.parts import PRIMITIVES, Part, at_rest, local_matrices, read_parts
@@ -69,13 +69,19 @@ class Inspections:
         self._edits[mesh.session_uid] = set()
 
 
-def write(obj: Object, inspections: Inspections, *, keep_pose: bool) -> None:
+def write(obj: Object, inspections: Inspections, moment: Moment) -> None:
     """The caller has made sure that the present mesh holds no work of the user's."""
     derived = node_of(obj).derived
+    curves = [curve for clip in animation.clips(obj) for curve in clip.playing(PRIMITIVES)]
+    is_keyed = bool(curves)
+    keyed_as = animation.fingerprint(curves) if is_keyed else ""
+    if is_keyed and moment is Moment.EVALUATED and keyed_as != derived.primitive_keys:
+        morphs.drop_pose_that_is_keyed(obj)
+    if moment is not Moment.MID_EDIT:
+        derived.primitive_keys = keyed_as
     parts, derived.problem = read_parts(obj)
-    derived.primitive_count = len(node_of(obj).primitives)
-    is_keyed = animation.is_keyed(obj, PRIMITIVES)
-    derived.is_posed = is_keyed and keep_pose and morphs.is_posed(obj, parts)
+    derived.link_count = node_of(obj).count_links()
+    derived.is_posed = is_keyed and moment is not Moment.NEW_FRAME and morphs.is_posed(obj, parts)
     motions: list[str] = []
     animators: list[tints.Animator | None] = [None] * len(parts)
     if is_keyed and not derived.is_posed:

@@ -6,6 +6,7 @@ changes is exact, and it goes through every exporter that knows shape keys.
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 from bpy.types import Object
@@ -37,6 +38,16 @@ def fingerprint(obj: Object, part: Part, names: tuple[str, ...]) -> str:
 def is_posed(obj: Object, shown: list[Part]) -> bool:
     clip = animation.clips(obj)[-1]
     return any(channels(obj, clip, part, (*TRANSFORM, "color")).is_posed() for part in shown)
+
+
+def drop_pose_that_is_keyed(obj: Object) -> None:
+    """A script that keys other frames leaves its last value behind. That is not a pose."""
+    clip = animation.clips(obj)[-1]
+    if (frame := clip.current_frame()) is not None:
+        for curve in (curve for curve in clip.playing(PRIMITIVES) if curve.is_valid):
+            values: Any = obj.path_resolve(curve.data_path)
+            if any(key.co.y == values[curve.array_index] for key in curve.keyframe_points):
+                values[curve.array_index] = curve.evaluate(frame)
 
 
 def add_shape_keys(obj: Object, shown: list[Part], moving: list[Part]) -> None:

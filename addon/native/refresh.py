@@ -1,20 +1,21 @@
 """Brings the ordinary Blender data of nodes up to date."""
 
 from collections.abc import Iterable
-from enum import Enum, auto
 
 import bpy
 import numpy as np
 from bpy.types import Material, Mesh, Object
 
 from ..core import matrices
-from ..model import animation, pose
+from ..model import animation, meshes, pose
+from ..model.changes import Moment
 from ..model.errors import why_locked
 from ..model.materials import as_paint
 from ..model.meshes import mesh_of
 from ..model.node import FORMAT_VERSION, is_node, node_of
+from ..model.parts import has_mesh_in_edit_mode
 from ..model.stamps import recipe_of
-from . import compensation, empties, first_key, foreign, mesh, placing, rolling, transform
+from . import compensation, editing, empties, first_key, foreign, mesh, placing, rolling, transform
 
 _MOVEMENT = 1e-7
 
@@ -37,16 +38,8 @@ def is_stale(obj: Object) -> bool:
     node = node_of(obj)
     derived = node.derived
     has_other_mesh = obj.type == "MESH" and recipe_of(mesh_of(obj)) != derived.recipe
-    has_other_count = len(node.primitives) != derived.primitive_count
+    has_other_count = node.count_links() != derived.link_count or derived.edited_index >= 0
     return has_other_mesh or has_other_count or transform.is_stale(obj)
-
-
-class Moment(Enum):
-    # More values may be on their way to being keyed. Evaluating now would play over them, so
-    # the derived curves wait.
-    MID_EDIT = auto()
-    EVALUATED = auto()  # What differs from its keys is the user's pose, and must stay.
-    NEW_FRAME = auto()  # Blender is about to play the animation over any pose.
 
 
 class Refresh:
@@ -73,10 +66,16 @@ class Refresh:
         return done
 
     def _refresh(self, obj: Object) -> None:
+        if editing.finish_if_left(obj):
+            self.children = pose.Children()
+            meshes.forget_all()
         # In any other mode the user is at work on the mesh. It is taken in when they leave.
-        has_mesh = obj.type == "MESH" and obj.mode == "OBJECT" and not mesh_of(obj).is_editmode
-        if obj.type == "MESH" and not has_mesh:
+        has_mesh = obj.type == "MESH"
+        if has_mesh and (
+            obj.mode != "OBJECT" or mesh_of(obj).is_editmode or has_mesh_in_edit_mode(obj)
+        ):
             return
+        refused = _restore_finite(obj)
         node = node_of(obj)
         node.derived.version = FORMAT_VERSION
         if has_mesh:
@@ -91,15 +90,16 @@ class Refresh:
         transform.move_rest(obj, first_key.rest_pivot(obj), self.children)
         transform.write(obj)
         rolling.settle(obj)
-        keep_pose = self.moment is not Moment.NEW_FRAME
         if self.moment is not Moment.MID_EDIT:
-            compensation.write(obj, keep_pose=keep_pose)
+            compensation.write(obj, keep_pose=self.moment is Moment.EVALUATED)
         if has_mesh:
-            mesh.write(obj, self.inspections, keep_pose=keep_pose)
+            mesh.write(obj, self.inspections, self.moment)
         if node.roll_on_ground and not node.primitives:
             node.derived.problem = "Roll on Ground needs a primitive to roll on"
         elif not has_mesh:
             node.derived.problem = ""
+        if refused:
+            node.derived.problem = f"{refused} must be a finite number, so it was put back"
 
     def _absorb_mesh(self, obj: Object) -> None:
         data = mesh_of(obj)
@@ -116,6 +116,21 @@ class Refresh:
             self._waiting += [other for other in sharers if other != obj]
             self._takers[data.session_uid] = [s for s in sharers if s.select_get()] or sharers
         return self._takers[data.session_uid]
+
+
+def _restore_finite(obj: Object) -> str:
+    """One NaN here would spread to every child's parent inverse, for good."""
+    node, refused = node_of(obj), ""
+    derived = node.derived
+    for name, good in (
+        ("pivot", derived.pivot),
+        ("pivot_rotation", derived.tilt),
+        ("origin", np.subtract(derived.delta_location[:], derived.pivot[:])),
+    ):
+        if not abs(sum(getattr(node, name))) < 1e30:
+            setattr(node, name, good)
+            refused = node.bl_rna.properties[name].name
+    return refused
 
 
 def release(tint: Material, nodes: Iterable[Object]) -> list[Object]:

@@ -13,7 +13,7 @@ from ..model.census import Census
 from ..model.changes import journal
 from ..model.errors import why_locked
 from ..model.meshes import mesh_of
-from ..model.node import is_node, node_of
+from ..model.node import is_node, is_stand_in, node_of
 from ..model.stamps import is_tint, recipe_of
 from ..model.surface import has_surface, surface_of, uses_box_mapping
 from . import mesh, refresh, surfaces, tints
@@ -100,7 +100,7 @@ class Watch:
                 journal.dirty.add(uid)
         self.trust_nothing = False
         journal.revision += bool(objects or blocks)
-        self.check(objects)
+        self.check([*objects, *(obj.parent for obj in objects if is_stand_in(obj))])
         journal.dirty |= self.animated.intersection(obj.session_uid for obj in objects)
         self._on_actions({block for block in blocks if isinstance(block, Action)})
         self._on_meshes([block for block in blocks if isinstance(block, Mesh)])
@@ -122,7 +122,7 @@ class Watch:
             journal.dirty |= self.surfaces
 
     def _on_meshes(self, updated: list[Mesh]) -> None:
-        changed = {data for data in updated if meshes.forget(data)}
+        changed = {data for data in updated if not data.is_editmode and meshes.forget(data)}
         for obj in self._census.nodes() if changed else ():
             if any(primitive.mesh in changed for primitive in node_of(obj).primitives):
                 journal.dirty.add(obj.session_uid)

@@ -9,7 +9,14 @@ from .. import api
 from ..model.errors import why_locked
 from ..model.node import is_node, node_of
 from ..model.primitive import SHAPES
-from .base import Command, NodeCommand, PrimitiveCommand, select_only
+from .base import (
+    Command,
+    NodeCommand,
+    PrimitiveCommand,
+    SelectionCommand,
+    select_only,
+    selected_nodes,
+)
 
 BUILT_IN_SHAPES = [shape for shape in SHAPES if shape[0] != "MESH"]
 NODE_KINDS = [("EMPTY", "Empty Node", "A pivot with no shape", "EMPTY_AXIS", 100), *BUILT_IN_SHAPES]
@@ -126,6 +133,27 @@ class SCENE_NODE_OT_move_primitive(PrimitiveCommand):
         api.move_primitive(context.object, node_of(context.object).active_primitive, target)
 
 
+class SCENE_NODE_OT_edit_primitive(PrimitiveCommand):
+    """Edit the active primitive's own mesh, where it stands. A built-in shape becomes a mesh"""
+
+    bl_idname = "scene_node.edit_primitive"
+    bl_label = "Edit Primitive"
+    bl_options = {"UNDO"}
+
+    def run(self, context: Any) -> None:
+        api.start_editing(context.object, node_of(context.object).active_primitive)
+
+
+class SCENE_NODE_OT_make_real(SelectionCommand):
+    """Turn the selected nodes into plain empties and meshes, with the same animation"""
+
+    bl_idname = "scene_node.make_real"
+    bl_label = "Make Real"
+
+    def run(self, context: Any) -> None:
+        select_only(context, api.make_real(selected_nodes(context))[::-1])
+
+
 class SCENE_NODE_OT_select(Command):
     """Select this object. Hold Shift to add it to the selection"""
 
@@ -154,5 +182,7 @@ CLASSES = (
     SCENE_NODE_OT_duplicate_primitive,
     SCENE_NODE_OT_reorder_primitive,
     SCENE_NODE_OT_move_primitive,
+    SCENE_NODE_OT_edit_primitive,
+    SCENE_NODE_OT_make_real,
     SCENE_NODE_OT_select,
 )

@@ -16,6 +16,7 @@ def register() -> None:
     for tool in _TOOLS:
         bpy.utils.register_tool(tool, separator=tool is _TOOLS[0])
     if config := bpy.context.window_manager.keyconfigs.addon:
+        _add(config, "Object Non-modal", "scene_node.edit_primitive", "TAB")
         pie = _add(config, "Object Mode", "wm.call_menu_pie", "D", shift=True, alt=True)
         pie.properties.name = "SCENE_NODE_MT_pivot_pie"
 

@@ -28,7 +28,7 @@ class SCENE_NODE_MT_object(Menu):
         layout.operator_context = "INVOKE_DEFAULT"
         for group in (
             ("adopt", "set_parent", "scale_into_shape"),
-            ("promote", "merge"),
+            ("edit_primitive", "promote", "merge", "make_real"),
             ("key_pivot", "align_hinge", "make_hinge", "make_piston"),
         ):
             for name in group:

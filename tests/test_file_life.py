@@ -1,0 +1,305 @@
+"""Copying, linking, old and new files, bad data, and switching the add-on off."""
+
+import random
+from contextlib import suppress
+from pathlib import Path
+
+import addon_utils
+import bpy
+import fixtures_v1
+import numpy as np
+import pytest
+from mathutils import Matrix
+from support import (
+    BLUE,
+    RED,
+    at,
+    centre,
+    close,
+    evaluated,
+    go_to,
+    hue,
+    key,
+    plain_object,
+    render,
+    reopen,
+    same_points,
+    select,
+    shape_node,
+    top_camera,
+    tumbling_box,
+    vertices,
+)
+
+from bl_ext.user_default.scene_node import api
+from bl_ext.user_default.scene_node.addon.model import parts, rna
+
+MODULE = "bl_ext.user_default.scene_node"
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_a_duplicate_is_its_own_node(linked):
+    box = tumbling_box()
+    select(box)
+    bpy.ops.object.duplicate(linked=linked)
+    copy = bpy.context.object
+    copy.name = "Kopie é 箱"
+    copy.scene_node.origin.y = 4
+    copy.scene_node.primitives[0].scale.y = 2
+    go_to(41)
+    close([vertices(node).max(axis=0) for node in (box, copy)], [(9, 1, 2), (9, 6, 2)], 1e-4)
+    bpy.data.objects.remove(box)
+    close(centre(copy), (8, 4, 1), 1e-4)
+
+
+def test_alt_p_keeps_the_transform():
+    child = shape_node(
+        parent=shape_node(pivot=(1, 0, 0), rotation=(0, 0, 1)), origin=(3, 0, 0), pivot=(0, 1, 0)
+    )
+    before = vertices(child)
+    select(child)
+    bpy.ops.object.parent_clear(type="CLEAR_KEEP_TRANSFORM")
+    close(vertices(child), before)
+    close(api.world_point(child, (0, 0, 0)), before.mean(axis=0))
+
+
+@pytest.mark.parametrize("how", ["append", "link", "override"])
+def test_nodes_from_another_file(how, tmp_path):
+    kit = bpy.data.collections.new("Kit")
+    kit.objects.link(box := tumbling_box())
+    box.scene_node.primitives[0].color = RED
+    bpy.context.scene.collection.children.link(kit)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "kit.blend"))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(str(tmp_path / "kit.blend"), link=how != "append") as (_, wanted):
+        wanted.collections = ["Kit"]
+    (kit,) = wanted.collections
+    if how == "override":
+        kit = kit.override_hierarchy_create(
+            bpy.context.scene, bpy.context.view_layer, do_fully_editable=True
+        )
+    else:
+        bpy.context.scene.collection.children.link(kit)
+    if how != "link":
+        kit.objects[0].scene_node.primitives[0].color = BLUE
+    reopen(tmp_path / "shot.blend")
+    top_camera()
+    go_to(11)
+    close(centre(bpy.context.scene.objects["Box"]), (2, 0, 1), 1e-4)
+    for engine in ("SCENE_NODE", "BLENDER_WORKBENCH"):
+        assert hue(at(render(engine), 2, 0)) == ("R" if how == "link" else "B")
+
+
+def test_a_node_in_another_scene_is_kept_fresh():
+    other = bpy.data.scenes.new("Other")
+    node = shape_node(collection=other.collection)
+    node.scene_node.primitives[0].scale.x = 3
+    other.view_layers[0].update()
+    close(node.evaluated_get(other.view_layers[0].depsgraph).dimensions, (6, 2, 2))
+
+
+def stored_values():
+    owners = [*bpy.data.objects, *bpy.data.materials, bpy.context.scene]
+    found = {}
+
+    def plain(value):
+        if isinstance(value, dict):
+            ours = ("derived", "nodes_recipe")
+            return {name: plain(item) for name, item in value.items() if name not in ours}
+        return list(map(plain, value)) if isinstance(value, list) else getattr(value, "name", value)
+
+    for owner in owners:
+        if owner.is_property_set("scene_node") and owner.name in (
+            "Box",
+            "Everything",
+            "Wheel",
+            "Scene",
+        ):
+            found[owner.id_type, owner.name] = plain(rna.group_values(owner.scene_node))
+    return found
+
+
+def test_format_1_opens_whole():
+    fixtures_v1.build()
+    go_to(7)
+    names = ("Box", "Everything", "Wheel")
+    expected, shapes = stored_values(), [vertices(bpy.data.objects[name]) for name in names]
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parent / "format_1.blend"))
+    go_to(7)
+    assert stored_values() == expected
+    assert bpy.data.materials["Everything"].scene_node.uniforms["a"] == 0.75
+    for name, points in zip(names, shapes, strict=True):
+        bpy.data.objects[name].scene_node.primitives[0].color[1] = 0.125
+        close(vertices(bpy.data.objects[name]), points, 1e-4)
+    assert len(bpy.data.objects["Everything"].scene_node.primitives) == 8
+
+
+def test_a_newer_format_is_left_untouched(tmp_path):
+    node = shape_node()
+    bpy.context.view_layer.update()
+    node.scene_node.derived.version = 99
+    node.scene_node.primitives[0].scale.x = 5
+    reopen(tmp_path / "future.blend")
+    node = bpy.data.objects["Node"]
+    with pytest.raises(api.SceneNodeError, match="newer Scene Node"):
+        api.set_pivot(node, (1, 0, 0))
+    assert (node.scene_node.derived.version, vertices(node).max()) == (99, 1)
+
+
+def test_disabling_leaves_nothing_and_enabling_picks_up_again():
+    def ours():
+        lists = [getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers)]
+        handlers = [f for found in lists if isinstance(found, list) for f in found]
+        config = bpy.context.window_manager.keyconfigs.addon
+        keys = (
+            [item.idname for keymap in config.keymaps for item in keymap.keymap_items]
+            if config
+            else []
+        )
+        return [f for f in handlers if MODULE in f.__module__] + [
+            k for k in keys if "scene_node" in k
+        ]
+
+    box = tumbling_box()
+    assert ours()
+    addon_utils.disable(MODULE)
+    try:
+        assert not ours()
+        assert not hasattr(box, "scene_node")
+        box.data.vertices[0].co.z = -3
+    finally:
+        addon_utils.enable(MODULE)
+    box.scene_node.origin.y = 1
+    go_to(1)
+    close(vertices(box).min(axis=0), (-1, 0, -2))
+
+
+@pytest.mark.parametrize("bad", [float("nan"), float("inf")])
+def test_values_that_are_not_numbers(bad):
+    node = shape_node(primitive={"color": RED})
+    child = shape_node(parent=node, origin=(3, 0, 0))
+    api.add_primitive(node, "SPHERE").scale.x = bad
+    assert "'Sphere' has a value that is not a finite" in node.scene_node.derived.problem
+    node.scene_node.pivot.x = bad
+    assert "Pivot must be a finite number" in node.scene_node.derived.problem
+    top_camera()
+    close((centre(node), centre(child)), ((0, 0, 0), (3, 0, 0)))
+    assert hue(at(render(), 0, 0)) == "R"
+
+
+def test_empty_faceless_and_deleted_data():
+    node = shape_node(primitive={"color": RED})
+    empty, loose, bare, doomed = (bpy.data.meshes.new(name) for name in "ABCD")
+    loose.from_pydata([(0, 0, 5), (1, 0, 5)], [(0, 1)], [])
+    bare.from_pydata([(2, 0, 0), (3, 0, 0), (3, 1, 0)], [], [(0, 1, 2)])
+    material = api.add_surface()
+    api.add_layer(material, bpy.data.images.new("Doomed", 1, 1))
+    api.add_layer(material)
+    api.new_shader(material)
+    for mesh in (empty, loose, bare, doomed):
+        api.add_primitive(node, "MESH", mesh=mesh, material=material)
+        shape_node("MESH", primitive={"mesh": mesh}, origin=(0, 9, 0))
+    loop = bpy.data.collections.new("Loop")
+    loop.objects.link(node)
+    ouroboros = plain_object("Ouroboros", instance_type="COLLECTION", instance_collection=loop)
+    with suppress(RuntimeError):  # Where Blender allows it at all.
+        loop.objects.link(ouroboros)
+    top_camera()
+    render()
+    bpy.data.batch_remove([doomed, bpy.data.images["Doomed"], material.scene_node.shader])
+    picture = render()
+    assert (hue(at(picture, 0, 0)), len(vertices(node))) == ("R", 13)
+    assert at(picture, 2.8, 0.2)[0] > 0.01
+    assert "'D' has no mesh" in node.scene_node.derived.problem
+
+
+def test_too_many_triangles_are_refused_before_they_are_built(monkeypatch):
+    monkeypatch.setattr(parts, "MOST_TRIANGLES", 1000)
+    node = shape_node("SPHERE")
+    api.add_primitive(node, "SPHERE")
+    assert len(vertices(node)) == 482
+    assert "'Sphere.001' takes the node past 1,000 triangles" in node.scene_node.derived.problem
+
+
+def check_everything_agrees():
+    bpy.context.view_layer.update()
+    for obj in [obj for obj in bpy.context.scene.objects if api.is_node(obj)]:
+        world, derived = api.world_matrix(obj), obj.scene_node.derived
+        tolerance = 1e-3 * max(1, np.abs(world).max())
+        close(
+            world @ Matrix.LocRotScale(derived.pivot, type(obj.rotation_euler)(derived.tilt), None),
+            evaluated(obj).matrix_world,
+            tolerance,
+        )
+        if obj.type == "MESH" and len(points := parts.points(parts.read_parts(obj)[0])):
+            same_points(
+                vertices(obj),
+                points @ np.array(world)[:3, :3].T + world.translation[:],
+                10 * tolerance,
+            )
+
+
+def test_two_thousand_random_edits(tmp_path):
+    dice = random.Random(7)
+
+    def triple(low=-1.0, high=1.0):
+        return tuple(dice.uniform(low, high) for _ in range(3))
+
+    def edit(obj, other):
+        node, frame = obj.scene_node, dice.randint(1, 12)
+        primitive = dice.choice(node.primitives) if node.primitives else None
+        choices = [
+            lambda: (
+                api.add_primitive(obj, dice.choice(["CUBE", "CONE"]), segments=3, location=triple())
+                if len(node.primitives) < 3
+                else api.remove_primitive(obj, 0)
+            ),
+            lambda: setattr(node, dice.choice(["pivot", "origin", "pivot_rotation"]), triple()),
+            lambda: setattr(obj, "rotation_euler", triple()),
+            lambda: setattr(obj, "scale", triple(0.8, 1.2)),
+            lambda: setattr(
+                obj, "rotation_mode", dice.choice(["XYZ", "ZXY", "QUATERNION", "AXIS_ANGLE"])
+            ),
+            lambda: api.set_pivot(obj, triple()),
+            lambda: api.key_pivot(obj, triple(), frame),
+            lambda: key(obj, "rotation_euler", {frame: triple()}),
+            lambda: api.set_parent(obj, other),
+            lambda: api.scale_into_shape(obj),
+            lambda: setattr(node, "roll_on_ground", not node.roll_on_ground),
+            lambda: go_to(frame),
+            lambda: bpy.data.objects.remove(obj),
+        ]
+        if primitive:
+            choices += [
+                lambda: setattr(
+                    primitive, dice.choice(["location", "rotation", "pivot"]), triple()
+                ),
+                lambda: setattr(primitive, "color", (*triple(0, 1), 1)),
+                lambda: key(primitive, "scale", {frame: triple(0.5, 2)}),
+                lambda: api.move_primitive(obj, primitive, other),
+                lambda: (
+                    api.promote_primitive(obj, primitive) if len(bpy.data.objects) < 6 else None
+                ),
+            ]
+        dice.choice(choices)()
+
+    bpy.ops.ed.undo_push()
+    steps = 0
+    for step in range(2000):
+        while len(bpy.data.objects) < 3:
+            shape_node(origin=triple())
+        if step % 200 == 199:
+            reopen(tmp_path / "fuzz.blend")
+            bpy.ops.ed.undo_push()
+            steps = 0
+        elif steps > 1 and dice.random() < 0.1:
+            bpy.ops.ed.undo()
+            steps -= 1
+        else:
+            try:
+                edit(*dice.sample(bpy.data.objects[:], 2))
+            except api.SceneNodeError:
+                continue
+            bpy.ops.ed.undo_push()
+            steps = min(steps + 1, 20)
+        check_everything_agrees()

@@ -1,0 +1,133 @@
+"""Whatever Blender's own tools do to a node, no rebuild throws it away."""
+
+import bpy
+import numpy as np
+import pytest
+from support import (
+    RED,
+    centre,
+    close,
+    evaluated,
+    go_to,
+    plain_cube,
+    reopen,
+    same_points,
+    select,
+    shape_node,
+    vertices,
+)
+
+from bl_ext.user_default.scene_node import api
+
+
+@pytest.fixture
+def node():
+    pose = {"origin": (1, 2, 0), "pivot": (0, 0, -1), "rotation": (0, 0, 0.5), "scale": (2, 2, 2)}
+    node = shape_node(pivot_rotation=(0.2, 0, 0), primitive={"color": RED}, **pose)
+    api.add_primitive(node, "SPHERE", location=(0, 0, 2), segments=8, rings=4)
+    select(node)
+    return node
+
+
+def shapes(node):
+    return [primitive.shape for primitive in node.scene_node.primitives]
+
+
+def rebuild(node):
+    api.set_pivot(node, np.add(node.scene_node.pivot, (0.5, 0, 0)))
+
+
+@pytest.mark.parametrize(
+    ("operator", "options"),
+    [
+        ("transform_apply", {}),
+        ("transform_apply", {"location": False, "scale": False}),
+        ("transform_apply", {"location": False, "rotation": False}),
+        ("origin_set", {"type": "ORIGIN_CURSOR"}),
+        ("transforms_to_deltas", {"mode": "ALL"}),
+    ],
+)
+def test_transform_operators_keep_the_primitives_and_the_children(node, operator, options):
+    child = shape_node("CONE", parent=node, origin=(3, 0, 0))
+    before = vertices(node), vertices(child)
+    getattr(bpy.ops.object, operator)(**options)
+    if operator == "origin_set":
+        close(api.pivot_point(node), (0, 0, 0))
+    rebuild(node)
+    assert shapes(node) == ["CUBE", "SPHERE"]
+    same_points(vertices(node), before[0], 1e-4)
+    close(vertices(child), before[1], 1e-4)
+
+
+def test_shade_flat_reaches_only_the_selected_sharer(node):
+    twin = node.copy()
+    bpy.context.scene.collection.objects.link(twin)
+    select(node)
+    bpy.ops.object.shade_flat()
+    assert [each.scene_node.primitives[1].smooth for each in (node, twin)] == [False, True]
+    assert [evaluated(each).data.polygons[-1].use_smooth for each in (node, twin)] == [False, True]
+
+
+def test_assigning_or_editing_a_material_is_kept(node):
+    steel = bpy.data.materials.new("Steel")
+    node.active_material = steel
+    white = node.data.materials[1]
+    white.node_tree.nodes["Principled BSDF"].inputs["Metallic"].default_value = 1
+    bpy.context.view_layer.update()
+    rebuild(node)
+    assert [primitive.material for primitive in node.scene_node.primitives] == [steel, white]
+    assert node.data.materials[:] == [steel, white]
+
+
+@pytest.mark.parametrize("write", ["join", "script", "uv", "weights", "modifier", "edit mode"])
+def test_any_other_write_becomes_the_single_mesh_primitive(node, write):
+    if write == "join":
+        select(plain_cube(location=(9, 0, 0)), node)
+        bpy.ops.object.join()
+    elif write == "script":
+        node.data.vertices[0].co.x = 7
+    elif write == "uv":
+        node.data.uv_layers[0].uv[0].vector = (5, 5)
+    elif write == "weights":
+        node.vertex_groups.new(name="Soft").add([2], 0.5, "REPLACE")
+    elif write == "modifier":
+        bpy.ops.object.modifier_apply(modifier=node.modifiers.new("Array", "ARRAY").name)
+    else:
+        bpy.ops.object.mode_set(mode="EDIT")
+        bpy.ops.mesh.primitive_cone_add()
+        bpy.ops.object.mode_set(mode="OBJECT")
+    before, uv = vertices(node), node.data.uv_layers[0].uv[0].vector[:]
+    rebuild(node)
+    assert (shapes(node), node.data.uv_layers[0].uv[0].vector[:]) == (["MESH"], uv)
+    close(vertices(node), before, 1e-4)
+    close(node.data.materials[0].diffuse_color, RED)
+    assert write != "weights" or node.vertex_groups["Soft"].weight(2) == 0.5
+
+
+@pytest.mark.parametrize("saved_midway", [False, True])
+def test_editing_a_primitive_leaves_the_others_alone(node, saved_midway, tmp_path):
+    before = vertices(node)
+    stand_in = api.start_editing(node, 0)
+    assert (stand_in.mode, stand_in.data) == ("EDIT", node.scene_node.primitives[0].mesh)
+    bpy.ops.mesh.select_all(action="SELECT")
+    bpy.ops.transform.translate(value=(0, 0, 5))
+    if saved_midway:
+        reopen(tmp_path / "scene.blend")
+    bpy.ops.object.mode_set(mode="OBJECT")
+    bpy.context.view_layer.update()
+    node = bpy.context.object
+    assert (bpy.data.objects[:], shapes(node)) == ([node], ["MESH", "SPHERE"])
+    close(
+        vertices(node), before + np.where(np.arange(len(before))[:, None] < 8, (0, 0, 5), 0), 1e-4
+    )
+
+
+def test_a_node_is_a_rigid_body():
+    node = shape_node(origin=(0, 0, 10))
+    child = shape_node(parent=node, origin=(3, 0, 0))
+    select(node)
+    bpy.ops.rigidbody.object_add()
+    for frame in range(1, 25):
+        go_to(frame)
+    assert centre(node)[2] < 7
+    close(api.world_point(child, (0, 0, 0)), centre(node) + (3, 0, 0), 1e-4)

@@ -1,0 +1,86 @@
+"""Edit Mode, playback, and rendering while the viewport is in use."""
+
+import bpy
+import numpy as np
+from support import (
+    GREEN,
+    RED,
+    centre,
+    close,
+    hue,
+    key,
+    load_pixels,
+    select,
+    shape_node,
+    top_camera,
+    vertices,
+)
+
+from bl_ext.user_default.scene_node import api
+
+
+def test_tab_edits_the_active_primitive_and_the_paint_follows(window):
+    window.space.shading.color_type = "SINGLE"
+    node = shape_node(primitive={"color": RED}, origin=(-3, 0, 0))
+    api.add_primitive(node, "CUBE", color=GREEN, location=(3, 0, 0))
+    select(node)
+    window.checkpoint()
+    window.press("TAB", "A", "G", "X")
+    window.type("3")
+    window.space.overlay.show_faces = False
+    assert [hue(c) for c in window.colors_at((-3.5, 0.5, 1), (0.5, 0.5, 1), (3.5, 0.5, 1))] == [
+        "R",
+        "",
+        "G",
+    ]
+    window.press("RET", "TAB")
+    assert (bpy.data.objects[:], bpy.context.view_layer.objects.active) == ([node], node)
+    close(vertices(node)[:, 0].max(), 4)
+    for _ in range(4):
+        window.undo()
+    assert bpy.data.objects.keys() == ["Node"]
+    close(vertices(bpy.data.objects["Node"])[:, 0].max(), 1)
+
+
+def test_playback_hides_nothing_from_saves_exports_or_playblasts(window, tmp_path):
+    node = shape_node(primitive={"color": RED})
+    for _ in range(200):
+        api.add_primitive(node, "CUBE", color=RED)
+    key(node, "rotation_euler", {1: (0, 0, 0), 250: (0, 0, 1)})
+    top_camera()
+    window.screenshot()
+    window.press("SPACE")
+    assert hue(window.colors_at((0.3, 0.3, 1))[0]) == "R"
+    bpy.context.scene.render.filepath = str(tmp_path / "blast.png")
+    with window.context():
+        assert bpy.context.screen.is_animation_playing
+        bpy.ops.render.opengl(write_still=True)
+        bpy.ops.wm.obj_export(filepath=str(tmp_path / "scene.obj"))
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scene.blend"), copy=True)
+    window.press("SPACE")
+    assert hue(load_pixels(tmp_path / "blast.png")[34, 34]) == "R"
+    assert (tmp_path / "scene.obj").read_text().count("\nv ") == 201 * 8
+    with bpy.data.libraries.load(str(tmp_path / "scene.blend")) as (_, wanted):
+        wanted.objects = ["Node"]
+    assert not wanted.objects[0].hide_viewport
+
+
+def test_two_hundred_frames_render_while_the_viewport_is_used(window, tmp_path):
+    node = shape_node(primitive={"color": RED})
+    key(node, "rotation_euler", {1: (0, 0, 0), 200: (0, 0, 6)})
+    api.key_pivot(node, (1, 0, 0), frame=50)
+    top_camera(size=16)
+    scene = bpy.context.scene
+    scene.render.engine, scene.frame_end, scene.display.render_aa = "SCENE_NODE", 200, "OFF"
+    scene.render.filepath = str(tmp_path / "###")
+    bpy.context.preferences.view.render_display_type = "NONE"
+    window.press("F12", ctrl=True)
+    turns = 0
+    while bpy.app.is_job_running("RENDER"):
+        turns += 1
+        window.look((turns / 50, 0, 0))
+        node.scene_node.primitives[0].scale.z = 1 + turns % 2
+    node.scene_node.primitives[0].scale.z = 3
+    assert (len(list(tmp_path.iterdir())), turns > 1) == (200, True)
+    close(np.ptp(vertices(node)[:, 2]), 6)
+    close(centre(node)[2], 0)
