@@ -4,6 +4,7 @@ from bl_ext.user_default.scene_node import api
 """
 
 from .edit.adoption import adopt
+from .edit.attachments import attach_to_point
 from .edit.family import merge_nodes, promote_primitive, scale_into_shape, set_parent
 from .edit.joints import align_hinge, make_hinge, make_piston
 from .edit.nodes import add_node, bounds, world_matrix, world_point
@@ -39,6 +40,7 @@ __all__ = [
     "adopt",
     "align_hinge",
     "apply_placement",
+    "attach_to_point",
     "bounds",
     "duplicate_primitive",
     "is_node",

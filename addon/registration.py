@@ -9,13 +9,14 @@ from bpy.types import Material, Mesh, Object, Scene
 from . import sync
 from .draw import engine, viewport
 from .model.node import DerivedState, SceneNode
-from .model.primitive import NodePrimitive, Unplaced
+from .model.primitive import Anchor, NodePrimitive, Unplaced
 from .model.settings import SceneSettings
 from .model.stamps import MeshStamp, SlotStamp, TintStamp
 from .model.surface import ShaderTexture, ShaderUniforms, Surface, SurfaceLayer
 from .ui import (
     building,
     inputs,
+    inspector,
     menus,
     pivot_commands,
     pivot_tool,
@@ -28,6 +29,7 @@ from .ui import (
 )
 
 _CLASSES: tuple[Any, ...] = (
+    Anchor,
     Unplaced,
     NodePrimitive,
     SurfaceLayer,
@@ -49,6 +51,7 @@ _CLASSES: tuple[Any, ...] = (
     *surface_commands.CLASSES,
     *surface_panels.CLASSES,
     *texture_tool.CLASSES,
+    *inspector.CLASSES,
     *menus.CLASSES,
 )
 _POINTERS: tuple[tuple[Any, str, Any], ...] = (

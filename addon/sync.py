@@ -50,7 +50,7 @@ def update(objects: Iterable[Object], moment: Moment = Moment.EVALUATED) -> None
     for obj in done:
         uid = obj.session_uid
         journal.nodes.add(uid)
-        _session.watch.classify(obj)
+        _session.watch.note_refreshed(obj)
         is_unfinished = moment is Moment.MID_EDIT and uid in _session.watch.animated
         (journal.dirty.add if is_unfinished else journal.dirty.discard)(uid)
 
@@ -207,10 +207,11 @@ def _copy_driven_values(obj: Object, depsgraph: Depsgraph) -> None:
 @persistent
 def _before_output(*_: Any) -> None:
     if not _is_being_read() and not journal.holds:
-        _session.census.changed()
+        _session.watch.check(_session.census.changed())
         journal.dirty.update(m.session_uid for m in bpy.data.materials if has_surface(m))
         if journal.nodes or journal.dirty:
-            _session.watch.check(_session.census.nodes())
+            bpy.context.view_layer.update()
+            _session.watch.check_links()
             journal.dirty |= _session.watch.animated
             flush(Moment.NEW_FRAME)
             bpy.context.view_layer.update()

@@ -60,6 +60,7 @@ def test_g1_depth_against_an_ordinary_cube():
 def test_n6_a_stretched_sphere_is_lit_like_the_real_ellipsoid():
     fine = {"segments": 128, "rings": 64, "scale": (3.5, 1, 0.6), "rotation": degrees(0, 20, 30)}
     node = shape_node("SPHERE", primitive=fine)
+    bpy.context.scene.render.resolution_percentage = 200
     ours = render()
     plain_object("Ellipsoid", node.data.copy())
     node.hide_render = True
@@ -144,11 +145,27 @@ def test_translucent_primitives_blend_far_to_near():
 def test_one_draw_call_for_each_shape():
     for step in range(30):
         node = shape_node(primitive={"color": (step / 30, 0, 0, 1)})
-        api.add_primitive(node, "SPHERE", location=(0, 0, step))
+        api.add_primitive(node, "SPHERE", location=(0, 0, -step))
     bpy.context.scene.display.render_aa = "OFF"
     painter.counts.clear()
     render()
     assert painter.counts == {"draws": 2, "uploads": 1}
+
+
+def test_shortcuts_do_not_change_the_picture(camera):
+    """Small shapes are drawn coarser and from the front only, and a room is seen from inside."""
+    shape_node(primitive={"scale": (30, 30, 30), "color": BLUE})
+    node = api.add_node()
+    for step, shape in enumerate(["SPHERE", "CYLINDER", "TORUS", "CONE", "CAPSULE"] * 3):
+        place = (step % 5 * 1.5 - 3, step // 5 * 2 - 2, 0)
+        api.add_primitive(
+            node, shape, location=place, scale=(0.2 + step / 40,) * 3, rotation=(1, 0, 0)
+        )
+    ours = render()
+    plain_object("Exact", node.data.copy())
+    node.hide_render = True
+    assert hue(at(ours, 3.8, 3.8)) == "B"
+    assert 0 < np.abs(render() - ours).mean() < 3e-3
 
 
 def test_an_animation_from_the_command_line(tmp_path):

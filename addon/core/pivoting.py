@@ -11,9 +11,9 @@ import numpy as np
 from . import matrices
 from .arrays import Array, Values, floats, length, transposed
 
-_LARGEST_ROLL_STEP = 0.004  # Radians. The error in distance is of the order of its square.
+_LARGEST_ROLL_STEP = 0.006  # Radians. The error in distance is of the order of its square.
 _MOST_ROLL_STEPS = 2_000_000
-_CHUNK = 2_000_000
+_CHUNK = 100_000  # Heights at a time, so that they stay in the cache.
 
 
 def travel(linear: Array, pivots: Array, rest_pivot: Values) -> Array:
@@ -24,14 +24,15 @@ def travel(linear: Array, pivots: Array, rest_pivot: Values) -> Array:
 
 def contacts(linear: Array, points: Array, up: Array) -> Array:
     """The lowest point of a shape in each pose: the middle of them, where several are level."""
-    ups = matrices.apply(transposed(linear), up)
+    ups = np.nan_to_num(matrices.apply(transposed(linear), up))
     level = 1e-6 * np.ptp(points, axis=0).max() * length(ups)
     found = np.empty((len(ups), 3))
     step = max(1, _CHUNK // len(points))
     for rows in (slice(start, start + step) for start in range(0, len(ups), step)):
         heights = ups[rows] @ points.T
-        lowest = heights <= (heights.min(axis=1) + level[rows])[:, None]
-        found[rows] = lowest @ points / lowest.sum(axis=1, keepdims=True)
+        poses, lowest = np.nonzero(heights <= (heights.min(axis=1) + level[rows])[:, None])
+        counts = np.bincount(poses)
+        found[rows] = np.add.reduceat(points[lowest], np.cumsum(counts) - counts) / counts[:, None]
     return found
 
 

@@ -86,6 +86,18 @@ def build(shape: str, values: tuple[float, ...]) -> Geometry:
     return BUILDERS[shape](**dict(zip(PARAMETERS[shape], values, strict=True)))
 
 
+def coarser(shape: str, values: tuple[float, ...], segments: int) -> tuple[float, ...]:
+    """The values for the same smooth shape with at most this many steps round a circle."""
+    named = dict(zip(PARAMETERS[shape], values, strict=True))
+    rings = segments if shape == "TORUS" else segments // 2
+    most = {"segments": segments, "rings": rings, "bevel_segments": segments // 4}
+    return (
+        tuple(min(v, most.get(name, v)) for name, v in named.items())
+        if named.get("smooth")
+        else values
+    )
+
+
 def _arc(start: float, end: float, steps: int) -> Array:
     angles = np.linspace(start, end, steps + 1)
     return np.stack([np.cos(angles), np.sin(angles)], axis=-1)

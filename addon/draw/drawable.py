@@ -1,6 +1,7 @@
 """Triangles ready for the GPU, from a built-in shape or a Blender mesh."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import gpu
@@ -8,8 +9,9 @@ import numpy as np
 from bpy.types import Mesh
 from gpu.types import GPUBatch
 
-from ..core.arrays import Array
-from ..core.geometry import Geometry, box_coordinates, unique_rows
+from ..core import shapes
+from ..core.arrays import Array, length
+from ..core.geometry import box_coordinates, unique_rows
 from ..model import meshes
 from ..model.looks import Look
 from ..model.lookup import column
@@ -29,14 +31,17 @@ class Drawable:
     triangles: Array  # Of corners.
     slots: Array  # The material slot of each triangle.
     is_closed: bool = False  # Its back faces can only be seen from inside.
+    recipe: tuple[str, tuple[float, ...]] | None = None  # Of a built-in shape.
+    _coarser: dict[int, "Drawable"] = field(default_factory=dict)
     _batches: dict[Any, GPUBatch | None] = field(default_factory=dict)
 
     @classmethod
     def of_part(cls, part: Part) -> "Drawable":
-        return cls.of_mesh(part.mesh) if part.mesh else cls.of_shape(part.geometry)
+        return cls.of_mesh(part.mesh) if part.mesh else cls.of_shape(part.shape, part.parameters)
 
     @classmethod
-    def of_shape(cls, shape: Geometry) -> "Drawable":
+    def of_shape(cls, kind: str, values: tuple[float, ...]) -> "Drawable":
+        shape = shapes.build(kind, values)
         triangles = shape.triangles()
         return cls(
             shape.positions[shape.corners],
@@ -47,6 +52,7 @@ class Drawable:
             triangles,
             np.zeros(len(triangles), np.int32),
             shape.is_closed(),
+            (kind, values),
         )
 
     @classmethod
@@ -76,6 +82,22 @@ class Drawable:
             column(mesh.loop_triangles, "loops", 3, np.int32),
             meshes.face_values(mesh, "material_index", np.int32)[faces],
         )
+
+    @cached_property
+    def radius(self) -> float:
+        """Of a sphere about the origin that holds it all."""
+        return float(length(self.positions).max(initial=0))
+
+    @cached_property
+    def can_be_coarser(self) -> bool:
+        return bool(self.recipe) and shapes.coarser(*self.recipe, 8) != self.recipe[1]
+
+    def with_segments(self, segments: int) -> "Drawable":
+        if segments not in self._coarser:
+            self._coarser[segments] = self.of_shape(
+                self.recipe[0], shapes.coarser(*self.recipe, segments)
+            )
+        return self._coarser[segments]
 
     def batch(self, slot: int, slot_count: int, look: Look, *, detailed: bool) -> GPUBatch | None:
         """The faces of one material slot, or None if it has none."""

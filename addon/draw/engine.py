@@ -13,9 +13,10 @@ from ..core.arrays import Array, floats
 from ..model.changes import journal
 from ..model.parts import Numbers
 from . import viewport
+from .arrangement import View
 from .film import Film
 from .layout import Filter
-from .painter import Painter, Upload, View
+from .painter import Painter, Upload
 from .picture import Picture
 
 ENGINE = "SCENE_NODE"
@@ -40,7 +41,9 @@ class _Studio:
         self, depsgraph: Depsgraph, wanted: Filter, revision: Any, view: View, size: tuple[int, int]
     ) -> None:
         self.picture.update(depsgraph, wanted, revision)
-        self.upload = self.painter.upload(self.picture, view, self.upload)
+        self.upload = self.painter.upload(
+            self.picture, view, self.upload, np.ones(len(self.picture.matrices), bool)
+        )
         if self.film is None or self.film.size != size:
             self.film = Film(size)
         shot = (self.picture.version, view.view.tobytes(), view.projection.tobytes())
@@ -72,7 +75,7 @@ class SceneNodeEngine(RenderEngine):
         scene, studio = depsgraph.scene_eval, self._studio
         size, zoom = _render_region(scene.render, (self.resolution_x, self.resolution_y))
         view = self._camera_view(depsgraph)
-        view = view._replace(projection=zoom @ view.projection)
+        view = view._replace(projection=zoom @ view.projection, height=size[1])
         studio.prepare(depsgraph, lambda i: i.object.visible_camera, object(), view, size)
         samples = _sample_count(scene.display.render_aa)
         for done in range(samples):
@@ -94,7 +97,9 @@ class SceneNodeEngine(RenderEngine):
     def view_draw(self, context: Any, depsgraph: Depsgraph) -> None:
         scene, studio, space = depsgraph.scene_eval, self._studio, context.space_data
         view = View(
-            floats(context.region_data.view_matrix), floats(context.region_data.window_matrix)
+            floats(context.region_data.view_matrix),
+            floats(context.region_data.window_matrix),
+            context.region.height,
         )
         size = (context.region.width, context.region.height)
         revision = (journal.revision, bool(space.local_view), space.show_object_viewport_mesh)
@@ -117,7 +122,7 @@ class SceneNodeEngine(RenderEngine):
             scale_y=render.pixel_aspect_y,
         )
         view = camera.matrix_world.normalized().inverted_safe()
-        return View(floats(view), floats(projection))
+        return View(floats(view), floats(projection), self.resolution_y)
 
 
 def _render_region(render: Any, frame: tuple[int, int]) -> tuple[tuple[int, int], Array]:

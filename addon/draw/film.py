@@ -12,7 +12,7 @@ from ..core import matrices
 from ..core.arrays import Array
 from ..model.parts import Numbers
 from . import shaders
-from .painter import View
+from .arrangement import View
 
 _GOLDEN = 0.618033988749895
 

@@ -11,19 +11,13 @@ from gpu.types import GPUTexture
 
 from ..core.arrays import Array
 from ..model.looks import Look
-from .arrangement import Call, arrange
+from .arrangement import Call, View, arrange
 from .contents import Library
 from .picture import Picture
 from .programs import Program, Programs, float_texture, offer, uniform_block
 from .shaders import INSTANCES_PER_ROW
 
 counts: Counter[str] = Counter()  # Of "draws" and "uploads", for tests and benchmarks.
-
-
-class View(NamedTuple):
-    view: Array
-    projection: Array
-    depth_bias: float = 0.0
 
 
 class Upload(NamedTuple):
@@ -45,16 +39,13 @@ class Painter:
         """Puts each primitive's MyXformMat and MyColor in a texture, unless they are there."""
 
         def key(calls: list[Call]) -> Any:
-            is_sorted = calls and calls[-1].is_blended
-            return (
-                picture.version,
-                is_sorted and view.view.tobytes(),
-                veiled is not None and veiled.tobytes(),
-            )
+            follows_view = veiled is not None or (calls and calls[-1].is_blended)
+            seen_as = follows_view and (view.view.tobytes(), view.projection.tobytes(), view.height)
+            return picture.version, seen_as, veiled is not None and veiled.tobytes()
 
         if previous and previous.key == key(previous.calls):
             return previous
-        records, calls = arrange(picture, view.view, veiled)
+        records, calls = arrange(picture, view, veiled)
         return Upload(key(calls), _texture(records) if calls else None, calls)
 
     def draw(self, picture: Picture, upload: Upload, view: View, calls: Iterable[Call]) -> None:
@@ -94,7 +85,13 @@ def _draw(program: Program, call: Call, look: Look) -> None:
     is_see_through = style.is_translucent or look.color[3] < 1
     gpu.state.depth_mask_set(not is_see_through)
     back, front = ("FRONT", "BACK") if call.is_mirrored else ("BACK", "FRONT")
-    passes: Any = (back,) if look.culls else (front, back) if call.is_blended else ("NONE",)
+    passes: Any = (
+        (back,)
+        if look.culls or call.hides_back
+        else (front, back)
+        if call.is_blended
+        else ("NONE",)
+    )
     for culled in passes:  # A blended shape's far side goes first.
         gpu.state.face_culling_set(culled)
         batch.draw_instanced(shader, instance_count=call.instances)

@@ -9,9 +9,10 @@ from bpy.types import AssetShelf, SpaceView3D
 from ..core.arrays import floats
 from ..model.changes import journal
 from ..model.node import is_node, is_stand_in
-from . import notes, overlays, veil
+from . import ghosts, notes, overlays, veil
+from .arrangement import View
 from .layout import Filter
-from .painter import Painter, Upload, View
+from .painter import Painter, Upload
 from .picture import Picture
 
 _DEPTH_BIAS = 2e-6
@@ -186,6 +187,7 @@ def _paint(context: Any, scene_layer: Any) -> None:
     view = View(
         floats(gpu.matrix.get_model_view_matrix()),
         floats(gpu.matrix.get_projection_matrix()),
+        context.region.height,
         _DEPTH_BIAS,
     )
     plan = _state.veiled
@@ -223,6 +225,7 @@ def register() -> None:
         (_before_view, "PRE_VIEW"),
         (_after_view, "POST_VIEW"),
         (overlays.draw, "POST_VIEW"),
+        (ghosts.draw, "POST_VIEW"),
         (_after_region, "POST_PIXEL"),
     )
     _handles.extend(SpaceView3D.draw_handler_add(draw, (), "WINDOW", when) for draw, when in stages)

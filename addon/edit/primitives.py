@@ -133,7 +133,7 @@ def append(obj: Object, values: dict[str, Any]) -> NodePrimitive:
 def copy_primitive(obj: Object, index: int, target: Object) -> NodePrimitive:
     """Appends a copy, with its keys and drivers."""
     renumber(obj, lambda i: i)
-    copy = append(target, rna.group_values(node_of(obj).primitives[index]))
+    copy = append(target, rna.group_values(node_of(obj).primitives[index]) | {"anchors": []})
     target = owner(copy)
     old, new = path_of(index), copy.path_from_id()
     for clip in animation.clips(obj):

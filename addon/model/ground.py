@@ -11,7 +11,7 @@ from . import parts, pose
 from .meshes import digest
 from .node import node_of
 
-_FEW_POINTS = 2000
+_FEW_POINTS = 200
 _hulls: dict[str, Array] = {}
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from bpy.props import (
     BoolProperty,
+    CollectionProperty,
     EnumProperty,
     FloatProperty,
     FloatVectorProperty,
@@ -13,7 +14,7 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Material, Mesh, PropertyGroup
+from bpy.types import Material, Mesh, Object, PropertyGroup
 
 from ..core import shapes
 from ..core.arrays import Array, floats
@@ -89,6 +90,16 @@ class Unplaced(PropertyGroup):
     """What a primitive had before its texture placement was applied to UVs."""
 
     material: PointerProperty(type=Material)
+
+
+class Anchor(PropertyGroup):
+    """An empty that is kept on a point of a primitive."""
+
+    empty: PointerProperty(type=Object)
+    point: FloatVectorProperty(
+        name="Point", description="The point, on the unscaled shape", subtype="XYZ", **STATIC
+    )
+    recipe: StringProperty(options={"HIDDEN"})
 
 
 class NodePrimitive(PropertyGroup):
@@ -179,6 +190,7 @@ class NodePrimitive(PropertyGroup):
         description="The surface. Without one, a mesh keeps its own materials",
         **POINTER,
     )
+    anchors: CollectionProperty(type=Anchor)
     unplaced: PointerProperty(type=Unplaced)
 
     @property

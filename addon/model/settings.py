@@ -5,9 +5,15 @@ from typing import Any
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty
 from bpy.types import PropertyGroup, Text
 
+from .node import node_of
+
 
 def _switch(name: str, description: str, *, default: bool = False) -> Any:
     return BoolProperty(name=name, description=description, default=default, options=set())
+
+
+def _on_step(settings: Any, _context: Any) -> None:
+    settings.show_step = True
 
 
 class SceneSettings(PropertyGroup):
@@ -36,8 +42,35 @@ class SceneSettings(PropertyGroup):
         options=set(),
     )
     only_selected: _switch("Only Selected", "Leave out nodes that are not selected", default=True)
+    inspect: EnumProperty(
+        name="Inspect",
+        description="Whose matrices to show",
+        items=(
+            ("NODE", "Node", "The active node"),
+            ("PRIMITIVE", "Primitive", "Its active primitive"),
+        ),
+        options=set(),
+    )
+    show_step: _switch("Step Ghost", "Show a ghost with only some of the factors applied")
+    step: FloatProperty(
+        name="Step",
+        description="How many factors have acted, from the right",
+        min=0,
+        max=5,
+        update=_on_step,
+    )
+    show_undone: _switch(
+        "Undo T, R and S", "Ghosts with T undone (pink), then R (green), then S (blue)"
+    )
+    show_local: _switch("Local Alone", "A white ghost of the local matrix, at the world's origin")
     notes: PointerProperty(type=Text, name="Notes", description="A text to show in the viewport")
 
 
 def settings_of(scene: Any) -> SceneSettings:
     return scene.scene_node
+
+
+def inspected_primitive(context: Any) -> int | None:
+    node = node_of(context.object)
+    is_wanted = settings_of(context.scene).inspect == "PRIMITIVE" and node.primitives
+    return min(node.active_index, len(node.primitives) - 1) if is_wanted else None

@@ -104,6 +104,12 @@ def _color_tracks(
     return [keys.Track(place.path, frames, place.tinted(colors), jumps) for place in places]
 
 
+def local_matrices_at(source: Channels, part: Part, frames: Array) -> Array:
+    """`source` has the part's TRANSFORM channels."""
+    location, angles, scale, pivot = (source.at(path, frames) for path in source.by_path)
+    return matrices.compose(location, rotations.euler(angles), scale, pivot=pivot, order=part.order)
+
+
 def _changes(obj: Object, clip: Clip, part: Part) -> sampling.Samples | None:
     """The twelve entries of the part's matrix in the object's space, less their rest values."""
     source = channels(obj, clip, part, TRANSFORM)
@@ -113,10 +119,7 @@ def _changes(obj: Object, clip: Clip, part: Part) -> sampling.Samples | None:
     rest = local_matrices([part])[0]
 
     def evaluate(frames: Array) -> Array:
-        location, angles, scale, pivot = (source.at(path, frames) for path in source.by_path)
-        local = matrices.compose(
-            location, rotations.euler(angles), scale, pivot=pivot, order=part.order
-        )
+        local = local_matrices_at(source, part, frames)
         return (to_object @ (local - rest))[:, :3].reshape(-1, 12)
 
     return sampling.follow(

@@ -1,6 +1,7 @@
 """Brings the ordinary Blender data of nodes up to date."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from time import monotonic
 
 import bpy
 import numpy as np
@@ -15,7 +16,18 @@ from ..model.meshes import mesh_of
 from ..model.node import FORMAT_VERSION, is_node, node_of
 from ..model.parts import has_mesh_in_edit_mode
 from ..model.stamps import recipe_of
-from . import compensation, editing, empties, first_key, foreign, mesh, placing, rolling, transform
+from . import (
+    anchors,
+    compensation,
+    editing,
+    empties,
+    first_key,
+    foreign,
+    mesh,
+    placing,
+    rolling,
+    transform,
+)
 
 _MOVEMENT = 1e-7
 
@@ -56,7 +68,7 @@ class Refresh:
         """Returns the nodes that it refreshed, which may be more than it was given."""
         self._waiting = list(objects)
         done = []
-        for obj in self._waiting:
+        for obj in _with_progress(self._waiting):
             if is_node(obj) and not why_locked(obj):
                 if needs_mesh_object(obj):
                     obj = empties.swap_for_mesh_object(obj)
@@ -94,6 +106,7 @@ class Refresh:
             compensation.write(obj, keep_pose=self.moment is Moment.EVALUATED)
         if has_mesh:
             mesh.write(obj, self.inspections, self.moment)
+            anchors.write(obj)
         if node.roll_on_ground and not node.primitives:
             node.derived.problem = "Roll on Ground needs a primitive to roll on"
         elif not has_mesh:
@@ -116,6 +129,21 @@ class Refresh:
             self._waiting += [other for other in sharers if other != obj]
             self._takers[data.session_uid] = [s for s in sharers if s.select_get()] or sharers
         return self._takers[data.session_uid]
+
+
+def _with_progress(objects: list[Object]) -> Iterator[Object]:
+    """The mouse pointer counts, once the work has taken long enough to notice."""
+    manager, start, is_shown = bpy.context.window_manager, monotonic(), False
+    try:
+        for number, obj in enumerate(objects):
+            if not is_shown and (is_shown := monotonic() - start > 0.5):
+                manager.progress_begin(0, len(objects))
+            if is_shown:
+                manager.progress_update(number)
+            yield obj
+    finally:
+        if is_shown:
+            manager.progress_end()
 
 
 def _restore_finite(obj: Object) -> str:

@@ -28,6 +28,7 @@ class Watch:
         self.animated: set[int] = set()  # See `refresh.needs_watching`.
         self.driven: set[int] = set()
         self.posed: set[int] = set()
+        self._poses: dict[int, Any] = {}
         # Of materials.
         self.surfaces: set[int] = set()
         self.shaders: dict[int, Any] = {}  # What each one's shader last read as.
@@ -96,17 +97,36 @@ class Watch:
             if not only_moved or self.trust_nothing:
                 block = change.id.original
                 (objects if isinstance(block, Object) else blocks).append(block)
-            elif self.animated and (uid := change.id.original.session_uid) in self.animated:
-                journal.dirty.add(uid)
-        self.trust_nothing = False
+            elif self.animated and (moved := change.id.original).session_uid in self.animated:
+                self._check_pose(moved)
         journal.revision += bool(objects or blocks)
         self.check([*objects, *(obj.parent for obj in objects if is_stand_in(obj))])
-        journal.dirty |= self.animated.intersection(obj.session_uid for obj in objects)
+        for obj in (obj for obj in objects if obj.session_uid in self.animated):
+            self._check_pose(obj)
+        self.trust_nothing = False
         self._on_actions({block for block in blocks if isinstance(block, Action)})
         self._on_meshes([block for block in blocks if isinstance(block, Mesh)])
         _inspect_meshes(objects)
         if may_write:
             self._on_materials([block for block in blocks if isinstance(block, Material)])
+
+    def note_refreshed(self, obj: Object) -> None:
+        self.classify(obj)
+        if obj.session_uid in self.animated:
+            self._poses[obj.session_uid] = _pose_state(obj)
+
+    def check_links(self) -> None:
+        """For a script's `primitives.remove()`, which nothing announces."""
+        for obj in lookup.find(bpy.data.objects, journal.nodes):
+            node = node_of(obj) if obj.is_property_set("scene_node") else None
+            if node and node.count_links() != node.derived.link_count:
+                journal.dirty.add(obj.session_uid)
+
+    def _check_pose(self, obj: Any) -> None:
+        """Any new curve in the file has Blender report every animated object."""
+        uid = obj.session_uid
+        if self.trust_nothing or uid in self.driven or self._poses.get(uid) != _pose_state(obj):
+            journal.dirty.add(uid)
 
     def _on_actions(self, actions: set[Action]) -> None:
         if not actions:
@@ -141,6 +161,14 @@ class Watch:
     def _follow(self, source: Material) -> None:
         if tints.follow(source):
             journal.dirty |= self.animated
+
+
+def _pose_state(obj: Object) -> Any:
+    clips = [
+        (clip.action.session_uid, clip.holder and clip.holder.as_pointer())
+        for clip in animation.clips(obj)
+    ]
+    return obj.matrix_basis.copy(), bool(obj.parent), clips, clips and animation.layering(obj)
 
 
 def _shader_state(material: Material) -> Any:

@@ -1,5 +1,6 @@
 """Our entries in Blender's menus."""
 
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -7,6 +8,8 @@ from bpy.types import Menu, Panel
 
 from ..model.settings import settings_of
 from .building import NODE_KINDS
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 class SCENE_NODE_MT_add(Menu):
@@ -35,6 +38,24 @@ class SCENE_NODE_MT_object(Menu):
                 layout.operator(f"scene_node.{name}")
             layout.separator()
         layout.operator("wm.call_menu_pie", text="Pivot Presets").name = "SCENE_NODE_MT_pivot_pie"
+        layout.menu("SCENE_NODE_MT_examples", text="Examples")
+
+
+class SCENE_NODE_MT_examples(Menu):
+    bl_label = "Scene Node Examples"
+
+    def draw(self, _context: Any) -> None:
+        layout: Any = self.layout
+        # This is File > New: it asks about unsaved work, and saving cannot overwrite the example.
+        layout.operator_context = "INVOKE_DEFAULT"
+        for path in sorted(EXAMPLES.glob("*.blend"), key=lambda p: (p.stem[0].isdigit(), p.stem)):
+            title = (
+                path.stem.lstrip("0")
+                .replace("_", " ")
+                .title()
+                .replace("Ts Against St", "TS against ST")
+            )
+            layout.operator("wm.read_homefile", text=title).filepath = str(path)
 
 
 class SCENE_NODE_PT_overlays(Panel):
@@ -66,8 +87,16 @@ def _object_menu(menu: Any, _context: Any) -> None:
     menu.layout.menu("SCENE_NODE_MT_object", icon="OBJECT_ORIGIN")
 
 
-CLASSES = (SCENE_NODE_MT_add, SCENE_NODE_MT_object, SCENE_NODE_PT_overlays)
-_ENTRIES = (("VIEW3D_MT_add", _add_menu), ("VIEW3D_MT_object", _object_menu))
+def _help_menu(menu: Any, _context: Any) -> None:
+    menu.layout.menu("SCENE_NODE_MT_examples", icon="OBJECT_ORIGIN")
+
+
+CLASSES = (SCENE_NODE_MT_add, SCENE_NODE_MT_examples, SCENE_NODE_MT_object, SCENE_NODE_PT_overlays)
+_ENTRIES = (
+    ("VIEW3D_MT_add", _add_menu),
+    ("VIEW3D_MT_object", _object_menu),
+    ("TOPBAR_MT_help", _help_menu),
+)
 
 
 def register() -> None:

@@ -63,19 +63,20 @@ def cast(context: Any, mouse: Values) -> Hit | None:
     return None
 
 
-def primitive_at(hit: Hit) -> int | None:
+def primitive_at(obj: Object, face: int) -> int | None:
     """The real mesh has the primitives' faces in order."""
-    shown = parts.read_parts(hit.obj)[0] if is_node(hit.obj) else []
+    shown = parts.read_parts(obj)[0] if is_node(obj) else []
     if not shown:
         return None
     counts = [len(p.mesh.polygons) if p.mesh else len(p.geometry.face_sizes) for p in shown]
-    place = int(np.searchsorted(np.cumsum(counts), hit.face, side="right"))
-    return shown[place].index if place < len(shown) and not hit.obj.modifiers else None
+    place = int(np.searchsorted(np.cumsum(counts), face, side="right"))
+    return shown[place].index if place < len(shown) and not obj.modifiers else None
 
 
 class Snap(NamedTuple):
     feature: Feature  # In the world.
     object_name: str
+    face: int
 
 
 class Snapper:
@@ -96,7 +97,7 @@ class Snapper:
             if (key := (hit.obj, hit.face)) not in seen and hit.obj.type == "MESH":
                 seen.add(key)
                 features = self._features(context, hit, mouse, rims=rims, axes=axes)
-                found += [Snap(feature, hit.obj.name) for feature in features]
+                found += [Snap(feature, hit.obj.name, hit.face) for feature in features]
         best = min(found, key=lambda s: _distance(context, s.feature, mouse, axes), default=None)
         if best and best.feature.kind == "RIM":
             self._rim = best

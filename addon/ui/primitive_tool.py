@@ -41,7 +41,7 @@ class SCENE_NODE_OT_pick_primitive(Command):
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
         hit = pointing.cast(context, pointing.mouse_of(event))
-        index = pointing.primitive_at(hit) if hit and hit.obj.visible_get() else None
+        index = pointing.primitive_at(hit.obj, hit.face) if hit and hit.obj.visible_get() else None
         if index is None:
             return {"PASS_THROUGH"}
         select_only(context, [hit.obj])

@@ -174,7 +174,7 @@ class SCENE_NODE_OT_drop_image(Command):
 
     def run(self, _context: Any) -> None:
         hit = getattr(self, "_hit", None)
-        index = pointing.primitive_at(hit) if hit else None
+        index = pointing.primitive_at(hit.obj, hit.face) if hit else None
         if index is None:
             raise api.SceneNodeError("Drop the image on one of a node's shapes")
         api.texture_primitive(hit.obj, index, self.filepath)
