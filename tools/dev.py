@@ -1,6 +1,8 @@
 """Builds, shows and tests Scene Node in a real Blender."""
 
 import argparse
+import shutil
+import subprocess
 import sys
 from collections.abc import Callable
 
@@ -52,7 +54,27 @@ def examples(profile: Profile, _arguments: list[str]) -> int:
     return profile.run("--background", "--python", CHECKOUT / "examples" / "build.py")
 
 
-COMMANDS: list[Callable[[Profile, list[str]], int]] = [build, demo, test, examples]
+def bench(profile: Profile, arguments: list[str]) -> int:
+    """Time Scene Node beside Blender's own objects. Further arguments pick rows by name."""
+    profile.install()
+    script = ("--python", str(CHECKOUT / "benchmarks" / "run.py"), "--", *arguments)
+    peers = {"THREE_JS_MS": _time_three_js()} if shutil.which("npm") else {}
+    return profile.run("--background", *script, **peers) or profile.run_in_window(*script)
+
+
+def _time_three_js() -> str:
+    folder = blenders.CACHE / "three"
+    if not (folder / "node_modules" / "three").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        subprocess.run(
+            [str(shutil.which("npm")), "install", "--silent", "--prefix", folder, "three"],
+            check=True,
+        )
+    script = shutil.copy(CHECKOUT / "benchmarks" / "three.mjs", folder)
+    return subprocess.check_output(["node", script], text=True)
+
+
+COMMANDS: list[Callable[[Profile, list[str]], int]] = [build, demo, test, bench, examples]
 
 
 def main() -> int:
@@ -63,7 +85,7 @@ def main() -> int:
         sub.add_argument("--debian", choices=blenders.SUITES, help="use this suite's Blender")
         sub.set_defaults(command=command)
     options, arguments = parser.parse_known_args()
-    if arguments and options.command is not test:
+    if arguments and options.command not in (test, bench):
         parser.error(f"unrecognized arguments: {' '.join(arguments)}")
     try:
         blender = blenders.from_debian(options.debian) if options.debian else blenders.find()

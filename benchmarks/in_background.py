@@ -1,0 +1,165 @@
+"""Everything that needs no window."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+
+import bpy
+import numpy as np
+import scenes
+from report import is_wanted, milliseconds, require_same_coverage, row
+
+from bl_ext.user_default.scene_node import api
+from bl_ext.user_default.scene_node.addon.core import matrices, rotations
+from bl_ext.user_default.scene_node.addon.core.hierarchy import Hierarchy
+
+
+def building(_folder: Path) -> None:
+    times = {}
+    for kind in ("ours", "native", "joined"):
+        scenes.start()
+        times[kind] = milliseconds(lambda kind=kind: scenes.build(kind, 3000, 3, keyed=False))
+    row("Build 3,000 x 3", times["ours"], native=times["native"])
+    objects = bpy.context.scene.objects[:]
+    row("Adopt 3,000 objects", milliseconds(lambda: api.adopt(objects)), native=times["native"])
+
+
+def editing(_folder: Path) -> None:
+    for size in (300, 3000):
+        scenes.start()
+        node = scenes.build("ours", size, 3, keyed=False)[5]
+        primitive, steps = node.scene_node.primitives[0], count(1)
+        for name, owner in (("pivot", node.scene_node), ("scale", primitive), ("color", primitive)):
+            values = getattr(owner, name)
+            edit = lambda values=values, steps=steps: values.__setitem__(0, next(steps) / 99)  # noqa: E731
+            row(f"Edit one {name} among {size:,} nodes", milliseconds(edit, 9))
+
+
+def files(folder: Path) -> None:
+    found: dict[str, dict[str, float]] = {}
+    for kind in ("ours", "native"):
+        scenes.start()
+        scenes.build(kind, 3000, 3)
+        path = str(folder / f"{kind}.blend")
+        command = [
+            bpy.app.binary_path,
+            "-b",
+            path,
+            "--python-expr",
+            "print(open('/proc/self/status').read())",
+        ]
+        found[kind] = {
+            "Save": milliseconds(lambda path=path: bpy.ops.wm.save_as_mainfile(filepath=path), 3),
+            "Load": milliseconds(lambda path=path: _load(path), 3),
+            "Undo step": milliseconds(bpy.ops.ed.undo_push, 3),
+        }
+        if Path("/proc/self/status").exists():
+            peak = subprocess.check_output(command, text=True).split("VmHWM:")[1].split()[0]
+            found[kind]["Peak memory"] = int(peak) / 1024
+    for work, ours in found["ours"].items():
+        row(
+            f"{work} 3,000 x 3",
+            ours,
+            "MB" if "memory" in work else "ms",
+            native=found["native"][work],
+        )
+
+
+def rendering(folder: Path) -> None:
+    """Eight samples each. EEVEE is slow on a CPU, so its second frame stands for all 24."""
+    eevee = next(e for e in ("BLENDER_EEVEE_NEXT", "BLENDER_EEVEE") if _has_engine(e))
+    times, pictures = {}, {}
+    for name, engine in (
+        ("ours", "SCENE_NODE"),
+        ("Workbench", "BLENDER_WORKBENCH"),
+        ("EEVEE", eevee),
+    ):
+        scenes.start()
+        scenes.build("ours" if name == "ours" else "native", 1000, 3)
+        scenes.add_camera(1000)
+        scene = bpy.context.scene
+        scene.render.engine, scene.frame_end = engine, 1 if name == "EEVEE" else 24
+        scene.render.resolution_x, scene.render.resolution_y = 480, 270
+        scene.display.render_aa, scene.eevee.taa_render_samples = "8", 8
+        scene.render.filepath = str(folder / f"{name}#")
+        if name == "EEVEE":
+            bpy.ops.render.render()
+        times[name] = (
+            milliseconds(lambda: bpy.ops.render.render(animation=True)) * 24 / scene.frame_end
+        )
+        pictures[name] = np.array(
+            bpy.data.images.load(str(folder / f"{name}1.png")).pixels
+        ).reshape(270, 480, 4)
+    require_same_coverage("Render", pictures["ours"][..., 3], pictures["Workbench"][..., 3])
+    row("Render 24 frames of 1,000 x 3", times.pop("ours"), **times)
+
+
+def core(_folder: Path) -> None:
+    def world_time(parents: np.ndarray) -> float:
+        angles, pivots, offsets = np.random.default_rng(0).normal(size=(3, len(parents), 3))
+        plan = Hierarchy(parents)
+        work = lambda: plan.world(matrices.node_local(offsets, rotations.euler(angles), pivots))  # noqa: E731
+        return milliseconds(work, 9)
+
+    def tree(size: int) -> np.ndarray:
+        return (np.arange(size) - 1) // 3
+
+    row(
+        "Core: a chain of 10,000", world_time(np.arange(10_000) - 1), bushy=world_time(tree(10_000))
+    )
+    peers = {"threejs": float(time)} if (time := os.environ.get("THREE_JS_MS")) else {}
+    row("Core: 100,000 world matrices", world_time(tree(100_000)), **peers)
+
+
+def large_inputs(_folder: Path) -> None:
+    for side in (158, 500):
+        scenes.start()
+        bpy.ops.mesh.primitive_grid_add(x_subdivisions=side, y_subdivisions=side)
+        obj, size = bpy.context.object, f"{round(2 * side**2, -4):,} triangles"
+        row(f"Adopt {size}", milliseconds(lambda obj=obj: api.adopt([obj])))
+        row(
+            f"Move the pivot of {size}", milliseconds(lambda obj=obj: api.set_pivot(obj, (1, 0, 0)))
+        )
+    for frames in (500, 5000):
+        scenes.start()
+        (box,) = scenes.build("ours", 1, 3, keyed=False)
+        for frame in (0, frames):
+            box.rotation_euler.y = frame / 10
+            box.keyframe_insert("rotation_euler", frame=frame)
+        box.scene_node.roll_on_ground = True
+        row(f"Roll for {frames:,} frames", milliseconds(bpy.context.view_layer.update))
+    for size in (20, 200):
+        scenes.start()
+        nodes = scenes.build("ours", size, 3)
+        row(
+            f"Key {size} pivots",
+            milliseconds(lambda nodes=nodes: [api.key_pivot(n, (1, 0, 0), 9) for n in nodes]),
+        )
+        row(
+            f"frame_set with {size} keyed pivots",
+            milliseconds(lambda: bpy.context.scene.frame_set(5), 5),
+        )
+
+
+def _load(path: str) -> None:
+    bpy.ops.wm.open_mainfile(filepath=path)
+    bpy.context.view_layer.update()
+
+
+def _has_engine(engine: str) -> bool:
+    try:
+        bpy.context.scene.render.engine = engine
+    except TypeError:
+        return False
+    return True
+
+
+def run() -> None:
+    rows: list[Callable[[Path], None]] = [core, building, editing, files, large_inputs, rendering]
+    with tempfile.TemporaryDirectory() as folder:
+        for measure in rows:
+            if is_wanted(measure.__name__):
+                measure(Path(folder))
