@@ -15,6 +15,7 @@ from .draw import viewport
 from .model import animation, lookup, meshes
 from .model.census import Census
 from .model.changes import Moment, journal
+from .model.stamps import is_tint
 from .model.surface import has_surface
 from .native import mesh, refresh, tints
 from .native.updates import Watch
@@ -61,7 +62,8 @@ def flush(moment: Moment = Moment.EVALUATED) -> None:
     elif journal.dirty and not journal.holds:
         waiting = set(journal.dirty)
         journal.dirty.clear()
-        for material in lookup.find(bpy.data.materials, waiting):
+        # Refreshing a surface replaces its tinted copies, so they must not be in the list.
+        for material in [m for m in lookup.find(bpy.data.materials, waiting) if not is_tint(m)]:
             _update_surface(material)
         waiting |= journal.dirty
         journal.dirty.clear()

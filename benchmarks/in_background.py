@@ -4,7 +4,7 @@ import os
 import subprocess
 import tempfile
 from collections.abc import Callable
-from itertools import count
+from functools import partial
 from pathlib import Path
 
 import bpy
@@ -31,10 +31,11 @@ def editing(_folder: Path) -> None:
     for size in (300, 3000):
         scenes.start()
         node = scenes.build("ours", size, 3, keyed=False)[5]
-        primitive, steps = node.scene_node.primitives[0], count(1)
+        primitive = node.scene_node.primitives[0]
         for name, owner in (("pivot", node.scene_node), ("scale", primitive), ("color", primitive)):
-            values = getattr(owner, name)
-            edit = lambda values=values, steps=steps: values.__setitem__(0, next(steps) / 99)  # noqa: E731
+            rest = getattr(owner, name)[1:]
+            values = iter([(step / 99, *rest) for step in range(1, 10)])
+            edit = partial(lambda o, n, v: setattr(o, n, next(v)), owner, name, values)
             row(f"Edit one {name} among {size:,} nodes", milliseconds(edit, 9))
 
 
@@ -136,12 +137,37 @@ def large_inputs(_folder: Path) -> None:
         nodes = scenes.build("ours", size, 3)
         row(
             f"Key {size} pivots",
-            milliseconds(lambda nodes=nodes: [api.key_pivot(n, (1, 0, 0), 9) for n in nodes]),
+            milliseconds(partial(_key_pivots, nodes)),
         )
         row(
             f"frame_set with {size} keyed pivots",
             milliseconds(lambda: bpy.context.scene.frame_set(5), 5),
         )
+
+
+def surfaces(_folder: Path) -> None:
+    for materials, side in ((5, 1024), (50, 8192)):
+        scenes.start()
+        image = bpy.data.images.new("Picture", side, side)
+        nodes = scenes.build("ours", materials, 3, keyed=False)
+        scenes.add_camera(materials)
+        bpy.context.scene.render.engine, bpy.context.scene.render.resolution_percentage = (
+            "SCENE_NODE",
+            25,
+        )
+        size = f"{materials} materials, {side}px"
+        texture_all = partial(
+            lambda ns, i: [api.texture_primitive(n, 0, i) for n in ns], nodes, image
+        )
+        row(f"Texture {size}", milliseconds(texture_all))
+        row(f"Render {size}", milliseconds(bpy.ops.render.render))
+        row(f"Make Real {materials} x 3", milliseconds(partial(api.make_real, nodes)))
+
+
+def _key_pivots(nodes: list[bpy.types.Object]) -> None:
+    for node in nodes:
+        api.key_pivot(node, (1, 0, 0), 9)
+    bpy.context.view_layer.update()
 
 
 def _load(path: str) -> None:
@@ -158,7 +184,15 @@ def _has_engine(engine: str) -> bool:
 
 
 def run() -> None:
-    rows: list[Callable[[Path], None]] = [core, building, editing, files, large_inputs, rendering]
+    rows: list[Callable[[Path], None]] = [
+        core,
+        building,
+        editing,
+        files,
+        large_inputs,
+        surfaces,
+        rendering,
+    ]
     with tempfile.TemporaryDirectory() as folder:
         for measure in rows:
             if is_wanted(measure.__name__):

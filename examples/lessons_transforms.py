@@ -55,14 +55,18 @@ def points_on_a_plane() -> None:
 
 def columns_are_axes() -> None:
     node = shape(
-        "Frame", "CUBE", CREAM, {"scale": (0.5, 0.5, 0.5), "bevel": 0.2}, rotation=degrees(0, 0, 30)
+        "Frame",
+        "CUBE",
+        CREAM,
+        {"scale": (0.5, 0.5, 0.5), "bevel": 0.2},
+        rotation=degrees(0, 0, -25),
     )
     add_arrows(node, 3)
     notes = (
         "Open the Inspector. The red, green and blue columns are the tips of the arrows, over 3.",
         "Press R twice and move the mouse: the columns stay one long, and at right angles.",
     )
-    stage((7, -11, 6), (0, 0, 1.1), active=node, notes=notes)
+    stage((4, -12, 7), (0, 0, 1.1), active=node, notes=notes)
 
 
 def ts_against_st() -> None:

@@ -51,7 +51,6 @@ def label(text: str, at: Point, size: float = 0.42) -> None:
     """Upright words that face the camera."""
     curve = bpy.data.curves.new(text, "FONT")
     curve.body, curve.size, curve.align_x = text, size * 1.15, "CENTER"
-    curve.offset = 0.008
     obj = bpy.data.objects.new(f"Label: {text}", curve)
     obj.location, obj.rotation_euler, obj.hide_select = at, degrees(x=80), True
     bpy.context.scene.collection.objects.link(obj)

@@ -12,20 +12,25 @@ from support import (
     curves,
     degrees,
     evaluated,
+    go_to,
     hue,
     key,
     plain_cube,
     render,
+    reopen,
     same_points,
     select,
     shape_node,
     sunlight,
     top_camera,
+    tumbling_box,
     vertices,
 )
 
 from bl_ext.user_default.scene_node import api
 from bl_ext.user_default.scene_node.addon.core import shapes
+from bl_ext.user_default.scene_node.addon.native import keys
+from bl_ext.user_default.scene_node.addon.native import mesh as real_mesh
 
 
 def names(node):
@@ -49,6 +54,24 @@ def test_equal_nodes_share_a_mesh_until_one_changes():
     assert first.data == second.data
     second.scene_node.primitives[0].scale.z = 2
     close([vertices(first)[:, 2].max(), vertices(second)[:, 2].max()], (1, 2))
+
+
+def test_nothing_is_rebuilt_while_nothing_changes(monkeypatch, tmp_path):
+    box = tumbling_box()
+    material = api.add_surface()
+    key(api.add_layer(material), "rotation", {1: 0, 9: 1})
+    key(api.add_primitive(box, "CONE", material=material), "scale", {1: (1, 1, 1), 9: (1, 1, 2)})
+    go_to(1)
+    writes = []
+    monkeypatch.setattr(real_mesh, "assemble", lambda *_: writes.append("mesh"))
+    monkeypatch.setattr(keys, "write_track", lambda *_: writes.append("curves"))
+    for frame in (3, 20, 1):
+        go_to(frame)
+        box.location.x += 1
+        api.world_matrix(box)
+    reopen(tmp_path / "scene.blend")
+    go_to(5)
+    assert writes == []
 
 
 def test_editing_leaves_no_litter():

@@ -54,6 +54,18 @@ def examples(profile: Profile, _arguments: list[str]) -> int:
     return profile.run("--background", "--python", CHECKOUT / "examples" / "build.py")
 
 
+def pictures(profile: Profile, _arguments: list[str]) -> int:
+    """Make the manual's pictures again."""
+    profile.install()
+    script = (
+        "--python",
+        str(CHECKOUT / "tools" / "pictures.py"),
+        "--",
+        str(profile.test_packages()),
+    )
+    return profile.run("--background", *script) or profile.run_in_window(*script)
+
+
 def bench(profile: Profile, arguments: list[str]) -> int:
     """Time Scene Node beside Blender's own objects. Further arguments pick rows by name."""
     profile.install()
@@ -74,7 +86,7 @@ def _time_three_js() -> str:
     return subprocess.check_output(["node", script], text=True)
 
 
-COMMANDS: list[Callable[[Profile, list[str]], int]] = [build, demo, test, bench, examples]
+COMMANDS: list[Callable[[Profile, list[str]], int]] = [build, demo, test, bench, examples, pictures]
 
 
 def main() -> int:

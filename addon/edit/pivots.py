@@ -11,6 +11,7 @@ from .. import compat, sync
 from ..core import matrices, sampling
 from ..core.arrays import Array, Values, floats
 from ..model import animation, ground, parts, pose
+from ..model.changes import Moment, journal
 from ..model.errors import SceneNodeError, require_editable_node, require_number, require_numbers
 from ..model.motion import PIVOT, Motion, first_motion, pivot_curves
 from ..model.node import NEVER, node_of
@@ -111,7 +112,9 @@ def key_pivot(
     frame = (
         bpy.context.scene.frame_current_final if frame is None else require_number("frame", frame)
     )
-    with sync.editing(obj):
+    # Nothing is evaluated here, so that a script's many keys cost one bake between them.
+    sync.update([obj], Moment.MID_EDIT)
+    with journal.held():
         point = point or node_of(obj).pivot[:]
         clip = keys.own_clip(obj)
         frame = clip.frame_of(frame)
@@ -123,7 +126,7 @@ def key_pivot(
             key = keyed.insert(frame, value)
             if is_new:
                 key.interpolation = "CONSTANT"
-        sync.update([obj])  # A first key gains the old pivot before it.
+        sync.update([obj], Moment.MID_EDIT)  # A first key gains the old pivot before it.
         for curve in pivot_curves(clip) if slide else ():
             for key in [key for key in curve.keyframe_points if key.co.x < frame - 0.01][-1:]:
                 key.interpolation = "LINEAR"

@@ -114,13 +114,21 @@ def _bake(obj: Object, paths: list[Path]) -> None:
         frames, values, jumps = path.samples()
         if number and path.clip.is_additive:
             values = values - path.node.origin - path.rest  # A lower clip supplies these.
-        if any(_disagrees(other, path) for other in keys.sharers(path.clip)):
-            keys.made_private(path.clip)
+        _part_from_those_who_disagree(path)
         keys.write_track(path.clip.holder, keys.Track(DELTA, frames, values, jumps))
 
 
 def _own_curves(clip: Clip) -> list[Any]:
     return [c for c in clip.curves(DELTA) if c.group and c.group.name == keys.DERIVED_GROUP]
+
+
+def _part_from_those_who_disagree(path: Path) -> None:
+    sharers, shared = keys.sharers(path.clip), path.clip.action
+    allies = [other for other in sharers if not other.library and not _disagrees(other, path)]
+    if len(allies) < len(sharers):
+        keys.made_private(path.clip)
+        for clip in [c for ally in allies for c in animation.clips(ally) if c.action == shared]:
+            keys.share_action(clip.user, path.clip)
 
 
 def _disagrees(other: Any, path: Path) -> bool:
@@ -152,7 +160,6 @@ def _pose_kept(obj: Object) -> Iterator[None]:
     if not clips or clips[-1].current_frame() is None:
         yield
         return
-    bpy.context.view_layer.update()
     paths = {curve.data_path for curve in clips[-1].playing() if curve.is_valid} - {DELTA}
     channels = Channels(obj, clips[-1], [path for path in paths if _is_vector(obj, path)])
     posed = {path: channels.now(path) for path in channels.by_path} if channels.is_posed() else {}

@@ -169,9 +169,8 @@ def _recipe(material: Material, surface: Surface) -> str:
         fixed += [layer.blend, layer.wrap, layer.cutout, layer.pixelated]
     clips = animation.clips(material)
     motions = [Channels(material, clip, paths) for clip in clips or [None]]
-    is_posed = motions[-1].is_posed() and [motions[-1].now(path).tolist() for path in paths]
     timing = clips and animation.layering(material)
-    return digest(fixed, [motion.fingerprint() for motion in motions], timing, is_posed)
+    return digest(fixed, [motion.fingerprint() for motion in motions], timing)
 
 
 def _end(builder: _Builder, which: str, source: Any, socket: Any) -> None:

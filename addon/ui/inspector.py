@@ -26,7 +26,7 @@ _MOST_LINES = 41
 def draw_matrix(layout: Any, title: str, matrix: Array, axes: int = 3) -> None:
     box = layout.box().column(align=True)
     box.label(text=title, translate=False)
-    box.scale_y = 0.8
+    box.scale_y = 0.9
     row = box.split(align=True)
     for number, values in enumerate(matrix.T):
         column = row.column(align=True)

@@ -43,6 +43,10 @@ class Window:
     def region(self):
         return [region for region in self.area.regions if region.type == "WINDOW"][-1]
 
+    @property
+    def active(self):
+        return self.window.view_layer.objects.active
+
     def context(self):
         return bpy.context.temp_override(window=self.window, area=self.area, region=self.region)
 
@@ -94,7 +98,7 @@ class Window:
             key = (
                 digits[int(letter)]
                 if letter.isdigit()
-                else {" ": "SPACE"}.get(letter, letter.upper())
+                else {" ": "SPACE", ".": "PERIOD"}.get(letter, letter.upper())
             )
             self.event(key, "PRESS", unicode=letter)
             self.event(key, "RELEASE")

@@ -132,6 +132,16 @@ def test_r_between_keys_turns_about_the_keyed_pivot_live(window):
     close(centre(node), (0, 0, 0))
 
 
+def test_key_pivot_keeps_an_unkeyed_pose(window):
+    node = shape_node()
+    key(node, "rotation_euler", {1: (0, 0, 0), 21: (0, 0, 0)})
+    go_to(10)
+    select(node)
+    node.rotation_euler.z = 1
+    window.run(bpy.ops.scene_node.key_pivot)
+    assert (node.rotation_euler.z, len(curves(node, "scene_node.pivot"))) == (1, 3)
+
+
 def test_hinging_a_door_takes_a_button_and_a_click(window):
     with window.context():
         door = plain_cube(location=(0, 0, 2), rotation=degrees(z=20))

@@ -17,6 +17,7 @@ from support import (
 )
 
 from bl_ext.user_default.scene_node import api
+from bl_ext.user_default.scene_node.addon.draw import painter
 
 
 def test_tab_edits_the_active_primitive_and_the_paint_follows(window):
@@ -42,6 +43,18 @@ def test_tab_edits_the_active_primitive_and_the_paint_follows(window):
     close(vertices(bpy.data.objects["Node"])[:, 0].max(), 1)
 
 
+def test_copy_and_paste_and_revert(window, tmp_path):
+    window.space.shading.color_type = "SINGLE"
+    select(shape_node(primitive={"color": RED}, pivot=(1, 0, 0)))
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scene.blend"))
+    window.press("C", "V", ctrl=True)
+    pasted = bpy.data.objects["Node.001"].scene_node
+    pasted.origin.x, pasted.primitives[0].color = 3, GREEN
+    assert [hue(c) for c in window.colors_at((-0.5, 0.5, 1), (2.5, 0.5, 1))] == ["R", "G"]
+    bpy.ops.wm.revert_mainfile()
+    assert [hue(c) for c in window.colors_at((-0.5, 0.5, 1), (2.5, 0.5, 1))] == ["R", ""]
+
+
 def test_playback_hides_nothing_from_saves_exports_or_playblasts(window, tmp_path):
     node = shape_node(primitive={"color": RED})
     for _ in range(200):
@@ -63,6 +76,27 @@ def test_playback_hides_nothing_from_saves_exports_or_playblasts(window, tmp_pat
     with bpy.data.libraries.load(str(tmp_path / "scene.blend")) as (_, wanted):
         wanted.objects = ["Node"]
     assert not wanted.objects[0].hide_viewport
+
+
+def test_playback_paints_each_frame_with_a_few_calls_and_shows_modifiers(window):
+    window.space.shading.color_type = "SINGLE"
+    crowd = api.add_node(origin=(-3, 0, 0))
+    for _ in range(200):
+        api.add_primitive(crowd, "CUBE", color=RED)
+    key(crowd, "location", {1: (0, 0, 0), 250: (0, 0.1, 0)})
+    cut = shape_node(primitive={"color": GREEN, "scale": (2, 2, 1)}, origin=(2, 0, 0))
+    drill = shape_node("CYLINDER", origin=(2, 0, 0), primitive={"scale": (1, 1, 2)})
+    cut.modifiers.new("Hole", "BOOLEAN").object = drill
+    drill.hide_set(True)
+    window.screenshot()
+    window.press("SPACE")
+    colors = window.colors_at((-3.3, 0.3, 1), (2.3, 0.3, 1), (3.5, 1.5, 1))
+    painter.counts.clear()
+    window.wait(10)
+    counts = painter.counts.copy()
+    window.press("SPACE")
+    assert [hue(color) for color in colors] == ["R", "", "G"]
+    assert 0 < counts["draws"] <= 2 * (counts["uploads"] + 1)
 
 
 def test_two_hundred_frames_render_while_the_viewport_is_used(window, tmp_path):
