@@ -220,6 +220,11 @@ def _before_output(*_: Any) -> None:
 
 
 @persistent
+def _before_undo(*_: Any) -> None:
+    viewport.lift_veil()
+
+
+@persistent
 def _after_undo(*_: Any) -> None:
     _forget()
     _session.watch.trust_nothing = True
@@ -266,6 +271,8 @@ _HANDLERS = (
     ("frame_change_post", _after_frame),
     ("render_init", _before_output),
     ("save_pre", _before_output),
+    ("undo_pre", _before_undo),
+    ("redo_pre", _before_undo),
     ("undo_post", _after_undo),
     ("redo_post", _after_undo),
     ("load_post", _after_load),

@@ -187,6 +187,18 @@ def test_values_that_are_not_numbers(bad):
     assert hue(at(render(), 0, 0)) == "R"
 
 
+def test_a_rotation_that_is_not_a_number_leaves_the_keys_good():
+    box = tumbling_box()
+    box.scene_node.roll_on_ground = True
+    go_to(5)
+    box.rotation_euler.y = float("nan")
+    top_camera()
+    bpy.context.view_layer.update()
+    assert np.isfinite(render()).all()
+    go_to(41)
+    close(centre(box), (8, 0, 1), 1e-3)
+
+
 def test_empty_faceless_and_deleted_data():
     node = shape_node(primitive={"color": RED})
     empty, loose, bare, doomed = (bpy.data.meshes.new(name) for name in "ABCD")

@@ -138,6 +138,14 @@ def test_the_real_mesh_follows_keyed_primitives(as_strip):
         close(vertices(node)[8:], expected, 5e-3)
 
 
+def test_a_primitive_can_be_keyed_by_its_name():
+    node = shape_node()
+    for frame in (1, 3):
+        node.scene_node.primitives[0].scale.z = frame
+        node.keyframe_insert('scene_node.primitives["Cube"].scale', frame=frame)
+    close([all_vertices(frame)[:, 2].max() for frame in (1, 3, 2)], (1, 3, 2))
+
+
 def test_a_keyed_primitive_can_be_posed_before_it_is_keyed_again():
     node = piston()
     go_to(11)

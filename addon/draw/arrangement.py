@@ -69,7 +69,7 @@ def arrange(picture: Picture, view: View, veiled: Array | None) -> Arrangement:
     if any(blends):
         depths = np.where(np.repeat(blends, sizes), placed[:, :3, 3] @ view.view[2, :3], -np.inf)
         rows = rows[np.lexsort((kinds[rows], depths[rows]))]
-    else:  # Small whole numbers get a radix sort.
+    elif (kinds[1:] < kinds[:-1]).any():  # Small whole numbers get a radix sort.
         rows = rows[kinds[rows].astype(np.min_scalar_type(kinds.max())).argsort(kind="stable")]
     records = np.concatenate([placed[:, :3], extras], axis=1).take(rows, axis=0)
     starts = np.flatnonzero(np.diff(kinds[rows], prepend=-1)).tolist()

@@ -18,6 +18,7 @@ class Picture:
         self.layout: Layout | None = None
         self.looks: dict[int, Look] = {}
         self.matrices = np.empty((0, 4, 4), np.float32)  # Of Blender's object instances.
+        self.uncovered = np.empty(0, np.intp)  # Instances whose real mesh could show through.
         self.time = 0.0
         self.version = 0  # Grows whenever any of the above changes.
         self._library = library
@@ -52,8 +53,7 @@ class Picture:
     def primitive_count(self) -> int:
         return sum(len(table.owners) for table in self.layout.tables)
 
-    def uncovered(self) -> Array:
-        """The instances whose real mesh could show through their paint."""
+    def _find_uncovered(self) -> Array:
         found = [np.empty(0, np.intp)]
         for table in self.layout.tables:
             shows = [
@@ -66,6 +66,9 @@ class Picture:
 
     def _read_looks(self, depsgraph: Depsgraph, kept: dict[int, Look]) -> None:
         wanted = {group.style.material for table in self.layout.tables for group in table.groups}
+        if kept and len(self.layout.tables) == 1 and kept.keys() == self.looks.keys():
+            return
         found = lookup.find(bpy.data.materials, wanted - kept.keys() - {0})
         fresh = {m.session_uid: read_look(m.evaluated_get(depsgraph)) for m in found}
         self.looks = dict.fromkeys(wanted, Look()) | kept | fresh
+        self.uncovered = self._find_uncovered()

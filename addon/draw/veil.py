@@ -27,7 +27,7 @@ def plan(picture: Picture, depsgraph: Depsgraph, *, everything: bool) -> Plan:
     wanted = (
         layout.is_painted & ~layout.is_selected if everything else np.zeros_like(layout.is_painted)
     )
-    wanted[picture.uncovered()] = True
+    wanted[picture.uncovered] = True
     rows = {o.original.session_uid: row for row, o in enumerate(depsgraph.objects)}
     owners = np.array([rows.get(uid, -1) for uid in layout.owner_uids], np.intp)
     hidden, emptied, blocked = np.zeros((3, len(rows) + 1), bool)

@@ -35,7 +35,7 @@ class _Editor:
         self.picture.update(context.evaluated_depsgraph_get(), _painted_in(space), revision)
 
     def plan(self, context: Any, *, everything: bool) -> veil.Plan:
-        key = (self.picture.layout, self.picture.uncovered().tobytes(), everything)
+        key = (self.picture.layout, self.picture.uncovered.tobytes(), everything)
         if not self._plan or self._plan[0] != key:
             depsgraph = context.evaluated_depsgraph_get()
             self._plan = key, veil.plan(self.picture, depsgraph, everything=everything)
@@ -142,7 +142,7 @@ def _plan_for(context: Any, space: SpaceView3D, *, is_moving: bool) -> veil.Plan
     if editor is None or editor.picture.layout is None or not is_painted(space):
         return None
     everything = is_moving and editor.picture.primitive_count >= _MANY_PRIMITIVES
-    if not everything and not editor.picture.uncovered().size:
+    if not everything and not editor.picture.uncovered.size:
         return None
     editor.update(context, space)
     editor.is_current = True
@@ -179,9 +179,9 @@ def _paint(context: Any, scene_layer: Any) -> None:
     editor = _state.editors[space.as_pointer()]
     picture, problems = editor.picture, dict(painter.programs.problems)
     if not editor.is_current:
-        was_covered = picture.layout is None or not picture.uncovered().size
+        was_covered = picture.layout is None or not picture.uncovered.size
         editor.update(context, space)
-        if was_covered and picture.uncovered().size:
+        if was_covered and picture.uncovered.size:
             _redraw_soon()
     editor.is_current = False
     view = View(

@@ -1,7 +1,6 @@
 """Adding, removing, copying and moving the primitives of a node."""
 
 import re
-from collections.abc import Callable
 from typing import Any, cast
 
 import bpy
@@ -17,13 +16,12 @@ from ..model.errors import (
     require_node,
 )
 from ..model.node import node_of
-from ..model.parts import PRIMITIVES
 from ..model.primitive import NodePrimitive
 from ..native import editing, empties, keys, mesh, placing
+from ..native.primitive_paths import path_of, renumber
 from .fields import checked_fields
 
 PrimitiveKey = int | str | NodePrimitive
-_PATH = re.compile(r'scene_node\.primitives\[(\d+|".*")\]')
 
 
 def add_primitive(obj: Object, shape: str = "CUBE", **fields: Any) -> NodePrimitive:
@@ -132,7 +130,6 @@ def append(obj: Object, values: dict[str, Any]) -> NodePrimitive:
 
 def copy_primitive(obj: Object, index: int, target: Object) -> NodePrimitive:
     """Appends a copy, with its keys and drivers."""
-    renumber(obj, lambda i: i)
     copy = append(target, rna.group_values(node_of(obj).primitives[index]) | {"anchors": []})
     target = owner(copy)
     old, new = path_of(index), copy.path_from_id()
@@ -151,30 +148,6 @@ def copy_primitive(obj: Object, index: int, target: Object) -> NodePrimitive:
 
 def owner(primitive: NodePrimitive) -> Object:
     return cast(Object, primitive.id_data)
-
-
-def path_of(index: int) -> str:
-    return f"{PRIMITIVES}{index}]"
-
-
-def renumber(obj: Object, new_index: Callable[[int], int | None]) -> None:
-    """Keeps curves and drivers with their primitives. None deletes them."""
-    primitives = node_of(obj).primitives
-
-    def rename(path: str) -> str | None:
-        match = _PATH.match(path)
-        if not match:
-            return path
-        key = match[1]
-        old = (
-            int(key) if key.isdigit() else primitives.find(bpy.utils.unescape_identifier(key[1:-1]))
-        )
-        if old < 0:
-            return path
-        new = new_index(old)
-        return None if new is None else path_of(new) + path[match.end() :]
-
-    keys.move_paths(obj, rename)
 
 
 def change_of_space(source: Object, target: Object) -> Any:

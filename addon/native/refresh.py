@@ -25,6 +25,7 @@ from . import (
     foreign,
     mesh,
     placing,
+    primitive_paths,
     rolling,
     transform,
 )
@@ -88,6 +89,7 @@ class Refresh:
         ):
             return
         refused = _restore_finite(obj)
+        primitive_paths.use_indices(obj)
         node = node_of(obj)
         node.derived.version = FORMAT_VERSION
         if has_mesh:

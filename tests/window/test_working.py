@@ -10,6 +10,7 @@ from support import (
     hue,
     key,
     load_pixels,
+    same_points,
     select,
     shape_node,
     top_camera,
@@ -41,6 +42,19 @@ def test_tab_edits_the_active_primitive_and_the_paint_follows(window):
         window.undo()
     assert bpy.data.objects.keys() == ["Node"]
     close(vertices(bpy.data.objects["Node"])[:, 0].max(), 1)
+
+
+def test_sculpting_is_kept(window):
+    node = shape_node("SPHERE", primitive={"scale": (3, 3, 3), "location": (-1, 0, 0)})
+    select(node)
+    window.run(bpy.ops.object.mode_set, mode="SCULPT")
+    window.drag((-0.5, 0, 3), (0.5, 0, 3))
+    window.run(bpy.ops.sculpt.symmetrize)  # Some builds have no brushes.
+    window.run(bpy.ops.object.mode_set, mode="OBJECT")
+    sculpted = vertices(node)
+    api.set_pivot(node, (1, 0, 0))
+    close(np.ptp(sculpted[:, 0]), 8, 0.01)
+    same_points(vertices(node), sculpted, 1e-4)
 
 
 def test_copy_and_paste_and_revert(window, tmp_path):
