@@ -18,6 +18,7 @@ from .ui import (
     inputs,
     inspector,
     menus,
+    mode_switch,
     pivot_commands,
     pivot_tool,
     primitive_tool,
@@ -61,7 +62,7 @@ _POINTERS: tuple[tuple[Any, str, Any], ...] = (
     (Material, "scene_node", Surface),
     (Material, "scene_node_tint", TintStamp),
 )
-_MODULES: tuple[Any, ...] = (engine, viewport, menus, inputs, sync)
+_MODULES: tuple[Any, ...] = (engine, viewport, menus, inputs, mode_switch, sync)
 
 
 def register() -> None:

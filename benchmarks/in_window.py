@@ -60,7 +60,7 @@ class Screen:
     def redraws(self, step: Callable[[int], object] = lambda _: None) -> Steps:
         """The median time between redraws, over at least five of them and two seconds."""
         self.stamps.clear()
-        deadline = perf_counter() + 120
+        deadline = perf_counter() + 300
         while len(self.stamps) < 7 or self.stamps[-1] - self.stamps[1] < 2:
             if perf_counter() > deadline:
                 raise TimeoutError("The viewport is not redrawing")
@@ -149,7 +149,7 @@ def run() -> Steps:
             continue
         results = {}
         for kind in ("ours", "native", "joined"):
-            interact = kind != "joined" and name.endswith("x 3")
+            interact = kind != "joined"
             results[kind] = yield from _measure(build, kind, count, interact=interact)
         require_same_coverage(name, results["ours"][1], results["native"][1])
         for work, ours in results.pop("ours")[0].items():

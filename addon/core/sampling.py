@@ -7,7 +7,7 @@ import numpy as np
 
 from .arrays import Array
 
-_HALVINGS = 6
+HALVINGS = 6
 _SHORTEST_GAP = 0.011  # Blender merges keys that are closer.
 
 
@@ -26,14 +26,14 @@ def starting_frames(keys: Array, first: float, last: float) -> Array:
 
 def follow(evaluate: Callable[[Array], Array], frames: Array, tolerance: float) -> Samples:
     """Halves each gap until its middle is within `tolerance`, or it proves to be a step."""
-    for halving in range(_HALVINGS + 1):
+    for halving in range(HALVINGS + 1):
         with_middles = np.interp(np.arange(2 * len(frames) - 1) / 2, np.arange(len(frames)), frames)
         both = evaluate(with_middles)
         values, middles = both[::2], both[1::2]
         errors = np.abs(middles - (values[1:] + values[:-1]) / 2).max(axis=1, initial=0)
         is_coarse = errors > tolerance
         can_split = is_coarse & (np.diff(frames) > 2 * _SHORTEST_GAP)
-        if halving == _HALVINGS or not can_split.any():
+        if halving == HALVINGS or not can_split.any():
             break
         frames = np.sort(np.concatenate([frames, with_middles[1::2][can_split]]))
     changes = np.abs(np.diff(values, axis=0)).max(axis=1, initial=0)

@@ -18,6 +18,7 @@ from .picture import Picture
 _DEPTH_BIAS = 2e-6
 # Below this, real meshes cost too little to be worth losing the outlines that overlap them.
 _MANY_PRIMITIVES = 200
+_SETTLE_SECONDS = 1.0  # Then a view that has stopped moving gets its outlines back.
 _CONTINUOUS = ("VIEW3D_OT_rotate", "VIEW3D_OT_move", "VIEW3D_OT_zoom", "TRANSFORM_OT_")
 
 
@@ -28,6 +29,7 @@ class _Editor:
         self.picture = Picture(painter.library)
         self.uploads: dict[int, Upload] = {}  # By the address of the region.
         self.is_current = False  # The picture has been updated for the redraw under way.
+        self.seen_from: Any = None
         self._plan: tuple[Any, veil.Plan] | None = None
 
     def update(self, context: Any, space: SpaceView3D) -> None:
@@ -141,9 +143,16 @@ def _plan_for(context: Any, space: SpaceView3D, *, is_moving: bool) -> veil.Plan
     editor = _state.editors.get(space.as_pointer())
     if editor is None or editor.picture.layout is None or not is_painted(space):
         return None
+    view = space.region_3d
+    seen_from = (view.view_distance, view.view_location[:], view.view_rotation[:])
+    # The wheel and the numpad move the view with no modal operator.
+    is_moving |= editor.seen_from not in (None, seen_from)
+    editor.seen_from = seen_from
     everything = is_moving and editor.picture.primitive_count >= _MANY_PRIMITIVES
     if not everything and not editor.picture.uncovered.size:
         return None
+    if everything:
+        _redraw_soon(_SETTLE_SECONDS)
     editor.update(context, space)
     editor.is_current = True
     return editor.plan(context, everything=everything)
@@ -215,9 +224,10 @@ def redraw_all() -> None:
             area.tag_redraw()
 
 
-def _redraw_soon() -> None:
-    if not bpy.app.timers.is_registered(redraw_all):
-        bpy.app.timers.register(redraw_all)
+def _redraw_soon(seconds: float = 0) -> None:
+    if bpy.app.timers.is_registered(redraw_all):
+        bpy.app.timers.unregister(redraw_all)
+    bpy.app.timers.register(redraw_all, first_interval=seconds)
 
 
 def register() -> None:

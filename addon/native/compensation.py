@@ -16,7 +16,7 @@ from ..model.animation import Clip
 from ..model.meshes import digest
 from ..model.motion import GROUND, PIVOT, Channels, Motion
 from ..model.node import is_node, node_of
-from . import keys, transform
+from . import keys, progress, transform
 
 DELTA = "delta_location"
 _TOLERANCE = 2e-4  # Of the node's size.
@@ -43,7 +43,13 @@ class Path(Motion):
     def samples(self) -> sampling.Samples:
         corners = np.vstack([self._points, self.rest])
         size = np.ptp(corners, axis=0).max() * np.abs(self.poses(self.frames())[:, -3:]).max()
-        return sampling.follow(self.deltas, self.frames(), _TOLERANCE * (size or 1))
+        with progress.shown(sampling.HALVINGS + 1) as step:
+
+            def deltas(frames: Array) -> Array:
+                step()
+                return self.deltas(frames)
+
+            return sampling.follow(deltas, self.frames(), _TOLERANCE * (size or 1))
 
     def deltas(self, frames: Array) -> Array:
         poses = self.poses(frames)

@@ -1,7 +1,6 @@
 """Brings the ordinary Blender data of nodes up to date."""
 
-from collections.abc import Iterable, Iterator
-from time import monotonic
+from collections.abc import Iterable
 
 import bpy
 import numpy as np
@@ -26,6 +25,7 @@ from . import (
     mesh,
     placing,
     primitive_paths,
+    progress,
     rolling,
     transform,
 )
@@ -69,13 +69,15 @@ class Refresh:
         """Returns the nodes that it refreshed, which may be more than it was given."""
         self._waiting = list(objects)
         done = []
-        for obj in _with_progress(self._waiting):
-            if is_node(obj) and not why_locked(obj):
-                if needs_mesh_object(obj):
-                    obj = empties.swap_for_mesh_object(obj)
-                    self.children = pose.Children()
-                self._refresh(obj)
-                done.append(obj)
+        with progress.shown(len(self._waiting)) as step:
+            for obj in self._waiting:
+                if is_node(obj) and not why_locked(obj):
+                    if needs_mesh_object(obj):
+                        obj = empties.swap_for_mesh_object(obj)
+                        self.children = pose.Children()
+                    self._refresh(obj)
+                    done.append(obj)
+                step()
         return done
 
     def _refresh(self, obj: Object) -> None:
@@ -131,21 +133,6 @@ class Refresh:
             self._waiting += [other for other in sharers if other != obj]
             self._takers[data.session_uid] = [s for s in sharers if s.select_get()] or sharers
         return self._takers[data.session_uid]
-
-
-def _with_progress(objects: list[Object]) -> Iterator[Object]:
-    """The mouse pointer counts, once the work has taken long enough to notice."""
-    manager, start, is_shown = bpy.context.window_manager, monotonic(), False
-    try:
-        for number, obj in enumerate(objects):
-            if not is_shown and (is_shown := monotonic() - start > 0.5):
-                manager.progress_begin(0, len(objects))
-            if is_shown:
-                manager.progress_update(number)
-            yield obj
-    finally:
-        if is_shown:
-            manager.progress_end()
 
 
 def _restore_finite(obj: Object) -> str:

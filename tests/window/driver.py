@@ -122,9 +122,10 @@ class Window:
     def redo(self):
         self.press("Z", ctrl=True, shift=True)
 
-    def screenshot(self):
+    def screenshot(self, redraw=True):
         """Display RGB from 0 to 1, as (row, column, channel) from the bottom up."""
-        self.area.tag_redraw()
+        if redraw:
+            self.area.tag_redraw()
         self.wait(4)
         if "XVFB_SCREEN" in os.environ:
             dump = Path(os.environ["XVFB_SCREEN"]).read_bytes()

@@ -1,7 +1,10 @@
 """Edit Mode, playback, and rendering while the viewport is in use."""
 
+import time
+
 import bpy
 import numpy as np
+import pytest
 from support import (
     GREEN,
     RED,
@@ -44,6 +47,25 @@ def test_tab_edits_the_active_primitive_and_the_paint_follows(window):
     close(vertices(bpy.data.objects["Node"])[:, 0].max(), 1)
 
 
+@pytest.mark.parametrize("shape", ["CUBE", "CONE"])
+def test_the_mode_menu_edits_the_primitive_too_and_can_be_undone(window, shape):
+    node = shape_node(shape)
+    api.add_primitive(node, "SPHERE", color=RED, location=(3, 0, 0))
+    select(node)
+    window.checkpoint()
+    window.run(bpy.ops.object.mode_set, mode="EDIT")
+    assert (window.active.mode, window.active.data) == ("EDIT", node.scene_node.primitives[1].mesh)
+    assert [primitive.shape for primitive in node.scene_node.primitives] == [shape, "MESH"]
+    for _ in range(3):
+        if window.active.mode != "OBJECT":
+            window.undo()
+    assert (bpy.data.objects.keys(), window.active.mode) == (["Node"], "OBJECT")
+    assert [primitive.shape for primitive in window.active.scene_node.primitives] == [
+        shape,
+        "SPHERE",
+    ]
+
+
 def test_sculpting_is_kept(window):
     node = shape_node("SPHERE", primitive={"scale": (3, 3, 3), "location": (-1, 0, 0)})
     select(node)
@@ -74,7 +96,7 @@ def test_playback_hides_nothing_from_saves_exports_or_playblasts(window, tmp_pat
     for _ in range(200):
         api.add_primitive(node, "CUBE", color=RED)
     key(node, "rotation_euler", {1: (0, 0, 0), 250: (0, 0, 1)})
-    top_camera()
+    top_camera().hide_set(True)
     window.screenshot()
     window.press("SPACE")
     assert hue(window.colors_at((0.3, 0.3, 1))[0]) == "R"
@@ -111,6 +133,21 @@ def test_playback_paints_each_frame_with_a_few_calls_and_shows_modifiers(window)
     window.press("SPACE")
     assert [hue(color) for color in colors] == ["R", "", "G"]
     assert 0 < counts["draws"] <= 2 * (counts["uploads"] + 1)
+
+
+def test_a_large_scene_gets_its_cursor_back_when_the_view_stops(window):
+    crowd = api.add_node()
+    for _ in range(200):
+        api.add_primitive(crowd, "CUBE", color=GREEN)
+    window.space.overlay.show_cursor = True
+    window.screenshot()
+    window.screenshot()
+    window.press("WHEELUPMOUSE")
+    deadline = time.monotonic() + 1.5
+    while time.monotonic() < deadline:
+        window.wait()
+    x, y = window.pixel_of((0, 0, 0))
+    assert (window.screenshot(redraw=False)[y - 14 : y + 14, x - 14 : x + 14, 0] > 0.8).sum() > 15
 
 
 def test_two_hundred_frames_render_while_the_viewport_is_used(window, tmp_path):
