@@ -95,18 +95,22 @@ def editing(*objects: Object) -> Iterator[None]:
 
 def _update_surface(material: Material) -> None:
     with journal.held():
-        _session.watch.refresh_surface(material)
+        _session.watch.surfaces.refresh(material)
     journal.dirty.discard(material.session_uid)
-    if _session.watch.shaders and not bpy.app.timers.is_registered(_poll_shaders):
+    _start_polling()
+
+
+def _start_polling() -> None:
+    if _session.watch.surfaces.shaders and not bpy.app.timers.is_registered(_poll_shaders):
         bpy.app.timers.register(_poll_shaders, first_interval=_POLL_SECONDS)
 
 
 def _poll_shaders() -> float | None:
     """Nothing announces typing in a text, or the saving of a file."""
-    if _session.watch.check_shaders():
+    if _session.watch.surfaces.check_shaders():
         flush()
         viewport.redraw_all()
-    return _POLL_SECONDS if _session.watch.shaders else None
+    return _POLL_SECONDS if _session.watch.surfaces.shaders else None
 
 
 def _exists(block: ID) -> bool:
@@ -159,7 +163,7 @@ def _before_update(*_: Any) -> None:
 @persistent
 def _after_update(_scene: Any, depsgraph: Depsgraph) -> None:
     _session.watch.check(_session.census.changed())
-    if journal.nodes or _session.watch.surfaces:
+    if journal.nodes or _session.watch.surfaces.known:
         _session.watch.read(depsgraph, may_write=not (_is_being_read() or journal.holds))
         flush()
     else:
@@ -177,7 +181,7 @@ def _before_frame(*_: Any) -> None:
     # A script's frame_set() takes the place of the update that would have told us of its edits.
     if not _is_playing():
         watch.check(_session.census.changed())
-        journal.dirty |= watch.animated | watch.surfaces
+        journal.dirty |= watch.animated | watch.surfaces.known
     flush(Moment.NEW_FRAME)
 
 
@@ -247,12 +251,9 @@ def _start_session() -> None:
 
 
 def _survey() -> None:
-    """Finds the nodes of a file that was there before us. It writes nothing."""
+    """Finds the nodes of a file that was there before us. Its user sees no change."""
     _session.watch.survey(_session.census.changed())
-    for material in filter(has_surface, bpy.data.materials):
-        _session.watch.note_surface(material)
-    if _session.watch.shaders and not bpy.app.timers.is_registered(_poll_shaders):
-        bpy.app.timers.register(_poll_shaders)
+    _start_polling()
     viewport.redraw_all()
 
 

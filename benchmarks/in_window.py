@@ -149,7 +149,8 @@ def run() -> Steps:
             continue
         results = {}
         for kind in ("ours", "native", "joined"):
-            interact = kind != "joined"
+            # The native instances take ten seconds a redraw on a software renderer.
+            interact = kind != "joined" and "instances" not in name
             results[kind] = yield from _measure(build, kind, count, interact=interact)
         require_same_coverage(name, results["ours"][1], results["native"][1])
         for work, ours in results.pop("ours")[0].items():

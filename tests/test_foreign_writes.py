@@ -104,6 +104,23 @@ def test_any_other_write_becomes_the_single_mesh_primitive(node, write):
     assert write != "weights" or node.vertex_groups["Soft"].weight(2) == 0.5
 
 
+def test_edits_are_noticed_in_a_file_from_another_blender(node, tmp_path):
+    bpy.context.view_layer.update()
+    node.data.scene_node.blender = node.data.scene_node.details = "other"
+    stamp = node.data.materials[0].scene_node_tint
+    stamp.blender = stamp.contents = "other"
+    bpy.data.libraries.write(str(tmp_path / "old.blend"), {bpy.context.scene})
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "old.blend"))
+    node = bpy.data.objects["Node"]
+    assert shapes(node) == ["CUBE", "SPHERE"]
+    node.data.uv_layers[0].uv[0].vector = (5, 5)
+    node.data.materials[0].roughness = 0.125
+    bpy.context.view_layer.update()
+    rebuild(node)
+    assert node.data.uv_layers[0].uv[0].vector[:] == (5, 5)
+    assert not node.data.materials[0].is_property_set("scene_node_tint")
+
+
 @pytest.mark.parametrize("saved_midway", [False, True])
 def test_editing_a_primitive_leaves_the_others_alone(node, saved_midway, tmp_path):
     before = vertices(node)

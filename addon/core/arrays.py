@@ -8,8 +8,6 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Values = Any  # Anything that np.asarray takes, Blender's vectors and matrices included.
 
-TINY = 1e-12
-
 
 def floats(values: Values) -> Array:
     return np.asarray(values, dtype=np.float64)

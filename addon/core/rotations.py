@@ -4,8 +4,6 @@ import numpy as np
 
 from .arrays import Array, Values, floats, identity, length, perpendicular, transposed, unit
 
-EULER_ORDERS = ("XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")
-
 
 def euler(angles: Values, order: str = "XYZ") -> Array:
     """Angles about (X, Y, Z). The first axis of `order` turns first."""

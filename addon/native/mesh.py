@@ -46,9 +46,10 @@ class Inspections:
             mark = mesh_stamp(mesh)
             has_weights = mark.has_weights or (user.data == mesh and bool(user.vertex_groups))
             now = meshes.fingerprint(mesh, has_weights=has_weights)._asdict()
-            changed = {name for name, value in now.items() if value != getattr(mark, name)}
             if mark.blender != bpy.app.version_string:
-                changed.discard("details")
+                # Versions store these differently, so start again from how this one has read them.
+                mark.details, mark.blender = now["details"], bpy.app.version_string
+            changed = {name for name, value in now.items() if value != getattr(mark, name)}
             if mesh.materials[:] != [slot.material for slot in mark.slots]:
                 changed.add("materials")
             self._edits[mesh.session_uid] = changed

@@ -98,9 +98,8 @@ class Refresh:
             self._absorb_mesh(obj)
         before = pose.rest_hinge(obj)
         transform.absorb(obj, self.children)
-        if (after := pose.rest_hinge(obj)) is not before and np.abs(
-            after - before
-        ).max() > _MOVEMENT:
+        after = pose.rest_hinge(obj)
+        if after is not before and np.abs(after - before).max() > _MOVEMENT:
             for primitive in node.primitives:
                 placing.shift(primitive, after @ matrices.rigid_inverse(before))
         transform.move_rest(obj, first_key.rest_pivot(obj), self.children)

@@ -1,14 +1,18 @@
 """Brings what is derived from a material's surface up to date."""
 
 from contextlib import suppress
+from typing import Any
 
+import bpy
 from bpy.types import Material
 
 from ..core.glsl import ShaderError
+from ..model import lookup
+from ..model.changes import journal
 from ..model.node import FORMAT_VERSION
 from ..model.stamps import is_tint
-from ..model.surface import has_surface, surface_of
-from . import controls, surface_nodes
+from ..model.surface import has_surface, surface_of, uses_box_mapping
+from . import controls, surface_nodes, tints
 
 
 def is_ours_to_write(material: Material) -> bool:
@@ -16,11 +20,63 @@ def is_ours_to_write(material: Material) -> bool:
     return has_surface(material) and not is_fixed and surface_of(material).version <= FORMAT_VERSION
 
 
-def refresh(material: Material) -> None:
-    if is_ours_to_write(material):
-        surface = surface_of(material)
-        surface.version = FORMAT_VERSION
-        surface_nodes.write(material)
-        if surface.has_shader:
-            with suppress(ShaderError):  # The panel and the render engine report it.
-                controls.write(surface, surface.read_shader())
+class SurfaceWatch:
+    """Its sets hold the session UIDs of materials."""
+
+    def __init__(self, animated_nodes: set[int]) -> None:
+        self.known: set[int] = set()
+        self.shaders: dict[int, Any] = {}  # What each one's shader last read as.
+        self._box_mapped: set[int] = set()
+        self._animated_nodes = animated_nodes
+
+    def refresh(self, material: Material) -> None:
+        if is_ours_to_write(material):
+            surface = surface_of(material)
+            surface.version, before = FORMAT_VERSION, surface.nodes_recipe
+            surface_nodes.write(material)
+            if surface.has_shader:
+                with suppress(ShaderError):  # The panel and the render engine report it.
+                    controls.write(surface, surface.read_shader())
+            if surface.nodes_recipe != before:
+                self._follow(material)
+        if self.note(material):
+            journal.dirty |= journal.nodes  # Their meshes gain or lose a UV map.
+
+    def note(self, material: Material) -> bool:
+        """True if it has just started or stopped using box mapping."""
+        uid = material.session_uid
+        if not has_surface(material) or is_tint(material):
+            return False
+        self.known.add(uid)
+        self.shaders.pop(uid, None)
+        if surface_of(material).has_shader:
+            self.shaders[uid] = _shader_state(material)
+        has_changed = uses_box_mapping(material) != (uid in self._box_mapped)
+        if has_changed:
+            self._box_mapped ^= {uid}
+        return has_changed
+
+    def on_updated(self, material: Material) -> None:
+        if has_surface(material):
+            journal.dirty.add(material.session_uid)
+        self._follow(material)
+
+    def check_shaders(self) -> bool:
+        materials = lookup.find(bpy.data.materials, self.shaders)
+        found = {material.session_uid: _shader_state(material) for material in materials}
+        changed = {uid for uid, state in found.items() if state != self.shaders[uid]}
+        self.shaders = found
+        journal.dirty |= changed
+        journal.revision += bool(changed)
+        return bool(changed)
+
+    def _follow(self, source: Material) -> None:
+        if tints.follow(source):
+            journal.dirty |= self._animated_nodes
+
+
+def _shader_state(material: Material) -> Any:
+    try:
+        return surface_of(material).has_shader and surface_of(material).read_shader()
+    except ShaderError as error:
+        return str(error)

@@ -42,7 +42,10 @@ def material_for(paint: Paint, animator: Animator | None = None) -> Material | N
 
 def is_edited(tint: Material) -> bool:
     stamp = tint_stamp(tint)
-    return stamp.blender == bpy.app.version_string and stamp.contents != materials.contents(tint)
+    contents = materials.contents(tint)
+    if stamp.blender != bpy.app.version_string:  # Each version has other sockets.
+        stamp.contents, stamp.blender = contents, bpy.app.version_string
+    return stamp.contents != contents
 
 
 def follow(source: Material) -> bool:

@@ -7,7 +7,6 @@ import bpy
 from bpy.types import Action, Depsgraph, Material, Mesh, Object
 
 from .. import compat
-from ..core.glsl import ShaderError
 from ..model import animation, lookup, meshes
 from ..model.census import Census
 from ..model.changes import journal
@@ -15,8 +14,8 @@ from ..model.errors import why_locked
 from ..model.meshes import mesh_of
 from ..model.node import is_node, is_stand_in, node_of
 from ..model.stamps import is_tint, recipe_of
-from ..model.surface import has_surface, surface_of, uses_box_mapping
-from . import mesh, refresh, surfaces, tints
+from . import mesh, refresh, tints
+from .surfaces import SurfaceWatch
 
 
 class Watch:
@@ -29,10 +28,7 @@ class Watch:
         self.driven: set[int] = set()
         self.posed: set[int] = set()
         self._poses: dict[int, Any] = {}
-        # Of materials.
-        self.surfaces: set[int] = set()
-        self.shaders: dict[int, Any] = {}  # What each one's shader last read as.
-        self._box_mapped: set[int] = set()
+        self.surfaces = SurfaceWatch(self.animated)
         self.trust_nothing = False  # After an undo, even a mere move may hide any change.
 
     def classify(self, obj: Object) -> bool:
@@ -48,41 +44,13 @@ class Watch:
                 (group.add if is_member else group.discard)(uid)
         return is_animated != was_animated
 
-    def refresh_surface(self, material: Material) -> None:
-        before = surface_of(material).nodes_recipe if has_surface(material) else ""
-        surfaces.refresh(material)
-        if self.note_surface(material):
-            journal.dirty |= journal.nodes  # Their meshes gain or lose a UV map.
-        if has_surface(material) and surface_of(material).nodes_recipe != before:
-            self._follow(material)
-
-    def note_surface(self, material: Material) -> bool:
-        """True if it has just started or stopped using box mapping."""
-        uid = material.session_uid
-        if not has_surface(material) or is_tint(material):
-            return False
-        self.surfaces.add(uid)
-        self.shaders.pop(uid, None)
-        if surface_of(material).has_shader:
-            self.shaders[uid] = _shader_state(material)
-        has_changed = uses_box_mapping(material) != (uid in self._box_mapped)
-        self._box_mapped ^= {uid} if has_changed else set()
-        return has_changed
-
-    def check_shaders(self) -> bool:
-        found = {
-            m.session_uid: _shader_state(m) for m in lookup.find(bpy.data.materials, self.shaders)
-        }
-        changed = {uid for uid, state in found.items() if state != self.shaders[uid]}
-        self.shaders = found
-        journal.dirty |= changed
-        journal.revision += bool(changed)
-        return bool(changed)
-
     def survey(self, nodes: list[Object]) -> None:
         """For a file that may have been edited without the add-on."""
         self.check(nodes)
         _inspect_meshes(nodes)
+        for material in bpy.data.materials:
+            self.surfaces.note(material)
+        self._release_edited(bpy.data.materials[:])
 
     def check(self, objects: Iterable[Object]) -> None:
         for obj in objects:
@@ -139,7 +107,7 @@ class Watch:
         paths = (curve.data_path for action in unexplained for curve in compat.all_curves(action))
         if any(path.startswith("scene_node.") for path in paths):
             self.check(self._census.nodes())
-            journal.dirty |= self.surfaces
+            journal.dirty |= self.surfaces.known
 
     def _on_meshes(self, updated: list[Mesh]) -> None:
         changed = {data for data in updated if not data.is_editmode and meshes.forget(data)}
@@ -149,18 +117,15 @@ class Watch:
 
     def _on_materials(self, updated: list[Material]) -> None:
         sources = [material for material in updated if not is_tint(material)]
-        for tint in [m for m in updated if is_tint(m) and not m.library and tints.is_edited(m)]:
+        self._release_edited(updated)
+        for source in sources:
+            self.surfaces.on_updated(source)
+
+    def _release_edited(self, materials: list[Material]) -> None:
+        for tint in [m for m in materials if is_tint(m) and not m.library and tints.is_edited(m)]:
             nodes = [obj for obj in self._census.nodes() if not why_locked(obj)]
             with journal.held():
                 journal.dirty.update(obj.session_uid for obj in refresh.release(tint, nodes))
-        for source in sources:
-            if has_surface(source):
-                journal.dirty.add(source.session_uid)
-            self._follow(source)
-
-    def _follow(self, source: Material) -> None:
-        if tints.follow(source):
-            journal.dirty |= self.animated
 
 
 def _pose_state(obj: Object) -> Any:
@@ -169,13 +134,6 @@ def _pose_state(obj: Object) -> Any:
         for clip in animation.clips(obj)
     ]
     return obj.matrix_basis.copy(), bool(obj.parent), clips, clips and animation.layering(obj)
-
-
-def _shader_state(material: Material) -> Any:
-    try:
-        return surface_of(material).has_shader and surface_of(material).read_shader()
-    except ShaderError as error:
-        return str(error)
 
 
 def _inspect_meshes(objects: list[Object]) -> None:

@@ -1,6 +1,5 @@
 """The Texture tool: slide, turn and scale the active layer on the surface."""
 
-from functools import lru_cache
 from math import degrees, radians
 from typing import Any, NamedTuple
 
@@ -40,9 +39,7 @@ class Patch(NamedTuple):
         return self.uv + np.linalg.pinv(self.axes) @ (point - self.point)
 
 
-@lru_cache(maxsize=1)
-def _cache(_key: Any) -> list[Drawable]:
-    return []
+_last_shape: dict[Any, Drawable] = {}  # The handles ask for it at every redraw.
 
 
 def _triangles(context: Any) -> tuple[Array, Array]:
@@ -50,9 +47,10 @@ def _triangles(context: Any) -> tuple[Array, Array]:
     part, layer = parts.read_part(node_of(context.object).active_primitive), active_layer(context)
     if part.shape == "MESH" and not part.mesh:
         return np.empty((0, 3, 3)), np.empty((0, 3, 2))
-    if not (kept := _cache(part.geometry_key)):
-        kept.append(Drawable.of_part(part))
-    shape, is_box = kept[0], layer.mapping == "BOX"
+    if part.geometry_key not in _last_shape:
+        _last_shape.clear()
+        _last_shape[part.geometry_key] = Drawable.of_part(part)
+    shape, is_box = _last_shape[part.geometry_key], layer.mapping == "BOX"
     coordinates = shape.layer_coordinates(None if is_box else layer.uv_map)
     uvs = (box_uvs(coordinates, part.scale) if coordinates[:, 3].any() else coordinates[:, :2])[
         shape.triangles

@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from bl_ext.user_default.scene_node.addon.core import matrices, rotations
+from bl_ext.user_default.scene_node.addon.core import matrices
 
 
 def _triples(least, most):
@@ -14,5 +14,5 @@ directions = vectors.filter(lambda v: max(map(abs, v)) > 0.1)
 angles = _triples(-7, 7)
 positive_scales = _triples(0.1, 5)
 scales = _triples(-5, 5).filter(lambda v: min(map(abs, v)) > 0.1)
-euler_orders = st.sampled_from(rotations.EULER_ORDERS)
+euler_orders = st.sampled_from(["XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"])
 orders = st.sampled_from(matrices.ORDERS)
