@@ -152,7 +152,7 @@ class SCENE_NODE_PT_decomposition(InspectorPanel):
             draw_message(layout, context, "Mirrored: the determinant is negative", "INFO")
         determinant = abs(np.linalg.det(world[:3, :3]))
         draw_matrix(
-            layout, "Normal matrix, (M⁻¹)ᵀ", matrices.normal_matrix(world) / (determinant or 1)
+            layout, "Normals: inverse transpose", matrices.normal_matrix(world) / (determinant or 1)
         )
         if layer := active_layer(context):
             draw_matrix(layout, "UV matrix, T · P · R · S · P⁻¹", layer.matrix, axes=2)
