@@ -7,7 +7,6 @@ from weakref import WeakValueDictionary
 import numpy as np
 from bpy.types import Object
 
-from ..core import matrices
 from ..core.arrays import Array
 from ..model import animation, meshes, pose
 from ..model.materials import as_paint
@@ -86,7 +85,7 @@ class Library:
 
     def _of_primitives(self, obj: Object) -> Contents:
         parts = read_parts(obj)[0]
-        to_object = matrices.rigid_inverse(pose.rest_hinge(obj)) @ local_matrices(parts)
+        to_object = pose.into_object(obj) @ local_matrices(parts)
         styles, rows, extras = [], [], []
         for row, part in enumerate(parts):
             key = part.geometry_key

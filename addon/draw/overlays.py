@@ -88,10 +88,6 @@ def draw_for_picture(picture: Picture, veiled: Array | None) -> None:
 
 def _frames(objects: list[Object]) -> tuple[Array, Array]:
     """W, and the pivot in the world, as Blender has last evaluated them."""
-    placed = floats([obj.matrix_world for obj in objects]).reshape(-1, 4, 4)
-    hinges = floats([pose.rest_hinge(obj) for obj in objects]).reshape(-1, 4, 4)
-    pivots = floats([ground.local_pivot(o) if is_node(o) else (0, 0, 0) for o in objects]).reshape(
-        -1, 3
-    )
-    worlds = placed @ matrices.rigid_inverse(hinges)
-    return worlds, matrices.points(worlds, pivots)
+    worlds = floats([pose.shown_matrix(obj) for obj in objects]).reshape(-1, 4, 4)
+    pivots = [ground.local_pivot(obj) if is_node(obj) else (0, 0, 0) for obj in objects]
+    return worlds, matrices.points(worlds, floats(pivots).reshape(-1, 3))

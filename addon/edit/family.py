@@ -204,6 +204,4 @@ def _settle_in_parent(obj: Object, offset: Array) -> None:
         else:
             obj.matrix_basis = pose.as_matrix(local)
         offset = np.eye(4)
-    obj.matrix_parent_inverse = pose.as_matrix(
-        matrices.rigid_inverse(pose.rest_hinge(obj.parent)) @ offset
-    )
+    obj.matrix_parent_inverse = pose.as_matrix(pose.into_object(obj.parent) @ offset)

@@ -49,7 +49,7 @@ def add_node(
     obj.scale = values["scale"]
     if parent:
         obj.parent = parent
-        obj.matrix_parent_inverse = pose.as_matrix(matrices.rigid_inverse(pose.rest_hinge(parent)))
+        obj.matrix_parent_inverse = pose.as_matrix(pose.into_object(parent))
     node = node_of(obj)
     with journal.held():
         node.enabled = True

@@ -51,5 +51,4 @@ def _edited(group: Any, _context: Any) -> None:
 # Keywords for a property that the user edits, and for one that cannot be keyed.
 KEYABLE: dict[str, Any] = {"update": _edited, "override": {"LIBRARY_OVERRIDABLE"}}
 STATIC: dict[str, Any] = {**KEYABLE, "options": set()}
-POINTER: dict[str, Any] = KEYABLE
 HIDDEN: dict[str, Any] = {"options": {"HIDDEN"}, "override": {"LIBRARY_OVERRIDABLE"}}

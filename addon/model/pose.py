@@ -49,6 +49,11 @@ def _hinge(pivot: tuple[float, ...], tilt: tuple[float, ...]) -> Array:
     return matrices.hinge(pivot, tilt)
 
 
+def into_object(obj: Object | None) -> Array:
+    """Q₀⁻¹: from a node's coordinates to those of its Blender object."""
+    return matrices.rigid_inverse(rest_hinge(obj))
+
+
 def linear(obj: Object) -> Array:
     """M, the 3×3 part of a node's local matrix."""
     tilt = rotations.euler(node_of(obj).pivot_rotation)
@@ -116,7 +121,7 @@ def world_matrix(obj: Object) -> Array:
 
 def shown_matrix(obj: Object) -> Array:
     """W as Blender has last evaluated it. Unlike `world_matrix`, it is safe while drawing."""
-    return floats(obj.matrix_world) @ matrices.rigid_inverse(rest_hinge(obj))
+    return floats(obj.matrix_world) @ into_object(obj)
 
 
 class Children:

@@ -20,7 +20,7 @@ from ..core import shapes
 from ..core.arrays import Array, floats
 from ..core.matrices import ORDERS
 from . import meshes
-from .changes import KEYABLE, POINTER, STATIC
+from .changes import KEYABLE, STATIC
 
 MOST_STEPS = 512
 # The numbers are stored in files.
@@ -108,7 +108,7 @@ class NodePrimitive(PropertyGroup):
     )
     shape: EnumProperty(name="Shape", description="What to draw", items=SHAPES, **STATIC)
     mesh: PointerProperty(
-        type=Mesh, name="Mesh", description="The mesh to draw", poll=_is_users_mesh, **POINTER
+        type=Mesh, name="Mesh", description="The mesh to draw", poll=_is_users_mesh, **KEYABLE
     )
 
     segments: _steps("Segments", "Steps around the Z axis", 32, 3)
@@ -188,7 +188,7 @@ class NodePrimitive(PropertyGroup):
         type=Material,
         name="Material",
         description="The surface. Without one, a mesh keeps its own materials",
-        **POINTER,
+        **KEYABLE,
     )
     anchors: CollectionProperty(type=Anchor)
     unplaced: PointerProperty(type=Unplaced)

@@ -19,7 +19,7 @@ from bpy.types import Image, Material, PropertyGroup, Text
 from .. import compat
 from ..core import glsl, matrices
 from ..core.arrays import Array
-from .changes import HIDDEN, KEYABLE, POINTER, STATIC
+from .changes import HIDDEN, KEYABLE, STATIC
 
 MOST_LAYERS = 4
 BOX_UV_MAP = "Box"
@@ -64,7 +64,7 @@ class SurfaceLayer(PropertyGroup):
         ("IMAGE", "Image", "A picture"),
         ("CHECKER", "Checker", "Squares of two colours"),
     )
-    image: PointerProperty(type=Image, name="Image", description="The picture", **POINTER)
+    image: PointerProperty(type=Image, name="Image", description="The picture", **KEYABLE)
     repeats: _pair("Repeats", "Squares in one unit of U and of V", 8)
     color_a: _color("Color A", "The square at the origin", 0.9, 0.9, 0.9)
     color_b: _color("Color B", "The squares beside it", 0.05, 0.05, 0.05)
@@ -125,7 +125,7 @@ class SurfaceLayer(PropertyGroup):
 
 class ShaderTexture(PropertyGroup):
     image: PointerProperty(
-        type=Image, name="Image", description="What the sampler reads", **POINTER
+        type=Image, name="Image", description="What the sampler reads", **KEYABLE
     )
 
 
@@ -164,7 +164,7 @@ class Surface(PropertyGroup):
     )
     active_index: IntProperty(name="Active Layer", min=0, **HIDDEN)
     shader: PointerProperty(
-        type=Text, name="Shader", description="GLSL with MyVert or MyFrag", **POINTER
+        type=Text, name="Shader", description="GLSL with MyVert or MyFrag", **KEYABLE
     )
     shader_file: StringProperty(
         name="File",

@@ -26,9 +26,7 @@ def write(obj: Object) -> None:
                 anchor.recipe = recipe
                 with keys.discarding_actions(empty):
                     empty.animation_data_clear()
-                empty.matrix_parent_inverse = pose.as_matrix(
-                    matrices.rigid_inverse(pose.rest_hinge(obj))
-                )
+                empty.matrix_parent_inverse = pose.as_matrix(pose.into_object(obj))
                 empty.location = matrices.points(
                     parts.local_matrices([part])[0], anchor.point
                 ).tolist()

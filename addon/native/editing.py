@@ -3,7 +3,6 @@
 import bpy
 from bpy.types import Object
 
-from ..core import matrices
 from ..model import parts, pose
 from ..model.node import EDITOR_MARK, NOT_EDITED, is_stand_in, node_of
 from . import tints
@@ -18,7 +17,7 @@ def start(obj: Object, index: int) -> Object:
     for collection in obj.users_collection:
         collection.objects.link(stand_in)
     stand_in.parent = obj
-    to_object = matrices.rigid_inverse(pose.rest_hinge(obj)) @ parts.local_matrices([part])[0]
+    to_object = pose.into_object(obj) @ parts.local_matrices([part])[0]
     stand_in.matrix_parent_inverse = pose.as_matrix(to_object)
     if not part.mesh.materials:
         part.mesh.materials.append(None)

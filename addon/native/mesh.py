@@ -5,7 +5,6 @@ from itertools import compress
 import bpy
 from bpy.types import Material, Mesh, Object
 
-from ..core import matrices
 from ..model import animation, meshes, pose
 from ..model.changes import Moment, journal
 from ..model.meshes import mesh_of
@@ -106,7 +105,7 @@ def write(obj: Object, inspections: Inspections, moment: Moment) -> None:
     is_new = not fits(mesh)
     if is_new:
         is_spare = recipe_of(old) and old.users == 1 and not (old.library or old.shape_keys)
-        to_object = matrices.rigid_inverse(pose.rest_hinge(obj)) @ local_matrices(parts)
+        to_object = pose.into_object(obj) @ local_matrices(parts)
         pieces = list(map(Piece, parts, to_object, slots))
         mesh = assemble(pieces, materials, old if is_spare and not obj.vertex_groups else None)
     obj.data = mesh

@@ -115,7 +115,7 @@ def _changes(obj: Object, clip: Clip, part: Part) -> sampling.Samples | None:
     source = channels(obj, clip, part, TRANSFORM)
     if not source.curves:
         return None
-    to_object = matrices.rigid_inverse(pose.rest_hinge(obj))
+    to_object = pose.into_object(obj)
     rest = local_matrices([part])[0]
 
     def evaluate(frames: Array) -> Array:

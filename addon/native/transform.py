@@ -30,7 +30,7 @@ def move_rest(obj: Object, pivot: Values, children: pose.Children) -> None:
     if (tuple(pivot), node.pivot_rotation[:]) != (derived.pivot[:], derived.tilt[:]):
         before = pose.rest_hinge(obj)
         derived.pivot, derived.tilt = pivot, node.pivot_rotation
-        shift_children(obj, matrices.rigid_inverse(pose.rest_hinge(obj)) @ before, children)
+        shift_children(obj, pose.into_object(obj) @ before, children)
 
 
 def write(obj: Object) -> None:
