@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.types import ID, Depsgraph, Material, Object
+from bpy.types import ID, Depsgraph, Material, Object, Scene
 from bpy_extras.io_utils import ExportHelper
 
 from .draw import viewport
@@ -135,10 +135,6 @@ def _is_being_read() -> bool:
     return is_exporting or bpy.app.is_job_running("RENDER")
 
 
-def _is_playing() -> bool:
-    return any(window.screen.is_animation_playing for window in bpy.context.window_manager.windows)
-
-
 def _after_reading() -> float | None:
     if _is_being_read():
         return 0.5
@@ -172,30 +168,25 @@ def _after_update(_scene: Any, depsgraph: Depsgraph) -> None:
 
 
 @persistent
-def _before_frame(*_: Any) -> None:
+def _before_frame(scene: Scene, *_: Any) -> None:
     if _is_being_read() or journal.holds:
         return
     viewport.lift_veil()
-    watch = _session.watch
-    journal.dirty |= watch.posed
-    # A script's frame_set() takes the place of the update that would have told us of its edits.
-    if not _is_playing():
-        watch.check(_session.census.changed())
-        journal.dirty |= watch.animated | watch.surfaces.known
+    journal.dirty |= _session.watch.posed
+    # A frame change takes the place of the update that would have told us of the latest edits.
+    layer = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
+    _session.watch.read_pending(layer.depsgraph)
     flush(Moment.NEW_FRAME)
 
 
 @persistent
 def _after_frame(_scene: Any, depsgraph: Depsgraph) -> None:
-    if _is_being_read() or journal.holds or not journal.nodes:
-        return
     watch = _session.watch
-    if depsgraph.mode == "VIEWPORT" and not _is_playing():
-        if depsgraph.id_type_updated("SCENE"):  # As it is after a new curve or driver.
-            watch.check(_session.census.nodes())
-        if depsgraph.id_type_updated("MESH") or depsgraph.id_type_updated("MATERIAL"):
-            watch.read(depsgraph, may_write=True)
-    for obj in lookup.find(bpy.data.objects, watch.driven):
+    if not (watch.computed or watch.has_unread) or _is_being_read() or journal.holds:
+        return
+    if watch.has_unread and depsgraph.mode == "VIEWPORT":
+        watch.read(depsgraph, may_write=True)
+    for obj in lookup.find(bpy.data.objects, watch.computed):
         _copy_driven_values(obj, depsgraph)
     flush(Moment.NEW_FRAME)
 

@@ -1,5 +1,6 @@
 """Ways to see what Blender itself makes of a scene."""
 
+import subprocess
 import tempfile
 from math import radians
 from pathlib import Path
@@ -61,6 +62,17 @@ def key(owner, name, values, interpolation=None):
     for curve in curves(owner.id_data, owner.path_from_id(name)) if interpolation else ():
         for point in curve.keyframe_points:
             point.interpolation = interpolation
+
+
+def drive(owner, name, index, expression, **variables):
+    """Each variable is a data-block and a path."""
+    driver = owner.driver_add(name, index).driver
+    driver.expression = expression
+    for variable_name, (block, path) in variables.items():
+        variable = driver.variables.new()
+        variable.name, variable.targets[0].id = variable_name, block
+        variable.targets[0].data_path = path
+    return driver
 
 
 def curves(block, path=""):
@@ -165,6 +177,48 @@ def sunlight():
 def reopen(path):
     bpy.ops.wm.save_as_mainfile(filepath=str(path))
     bpy.ops.wm.open_mainfile(filepath=str(path))
+
+
+def without_add_on(folder, expression, frames):
+    """The values of an expression on these frames, in a Blender that runs no scripts of ours."""
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "scene.blend"), copy=True)
+    script = f"""
+import bpy, numpy
+assert not hasattr(bpy.types.Object, "scene_node")
+def value(frame):
+    bpy.context.scene.frame_set(frame)
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    objects = [o.evaluated_get(depsgraph) for o in bpy.context.scene.objects]
+    points = [o.matrix_world @ v.co for o in objects if o.data for v in o.data.vertices]
+    return numpy.array({expression})
+numpy.save({str(folder / "values.npy")!r}, [value(frame) for frame in {frames}])
+"""
+    command = [bpy.app.binary_path, "-b", "--factory-startup", "-Y", folder / "scene.blend"]
+    done = subprocess.run([*command, "--python-expr", script], capture_output=True, text=True)
+    assert "cycle" not in done.stdout + done.stderr
+    assert (folder / "values.npy").exists(), done.stderr
+    return np.load(folder / "values.npy")
+
+
+def round_trip(kind, folder, **options):
+    """Exports what is selected, and imports it into an empty file."""
+    path = str(folder / f"scene.{kind}")
+    select(*bpy.context.scene.objects)
+    write, read, selected = {
+        "glb": (bpy.ops.export_scene.gltf, bpy.ops.import_scene.gltf, "use_selection"),
+        "fbx": (bpy.ops.export_scene.fbx, bpy.ops.import_scene.fbx, "use_selection"),
+        "obj": (bpy.ops.wm.obj_export, bpy.ops.wm.obj_import, "export_selected_objects"),
+        "stl": (bpy.ops.wm.stl_export, bpy.ops.wm.stl_import, "export_selected_objects"),
+    }[kind]
+    write(filepath=path, **{selected: True}, **options)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    read(filepath=path)
+    return bpy.data.objects
+
+
+def all_vertices(frame=1):
+    go_to(frame)
+    return np.vstack([vertices(obj) for obj in bpy.context.scene.objects if obj.type == "MESH"])
 
 
 def tumbling_box():

@@ -1,13 +1,12 @@
 """Exports, Make Real, and files opened where the add-on is missing."""
 
-import subprocess
-
 import bpy
 import numpy as np
 import pytest
 from support import (
     BLUE,
     RED,
+    all_vertices,
     at,
     centre,
     close,
@@ -19,37 +18,17 @@ from support import (
     key,
     push_down,
     render,
+    round_trip,
     same_points,
-    select,
     shape_node,
     sunlight,
     top_camera,
     tumbling_box,
     vertices,
+    without_add_on,
 )
 
 from bl_ext.user_default.scene_node import api
-
-
-def round_trip(kind, folder, **options):
-    """Exports what is selected, and imports it into an empty file."""
-    path = str(folder / f"scene.{kind}")
-    select(*bpy.context.scene.objects)
-    write, read, selected = {
-        "glb": (bpy.ops.export_scene.gltf, bpy.ops.import_scene.gltf, "use_selection"),
-        "fbx": (bpy.ops.export_scene.fbx, bpy.ops.import_scene.fbx, "use_selection"),
-        "obj": (bpy.ops.wm.obj_export, bpy.ops.wm.obj_import, "export_selected_objects"),
-        "stl": (bpy.ops.wm.stl_export, bpy.ops.wm.stl_import, "export_selected_objects"),
-    }[kind]
-    write(filepath=path, **{selected: True}, **options)
-    bpy.ops.wm.read_homefile(use_empty=True)
-    read(filepath=path)
-    return bpy.data.objects
-
-
-def all_vertices(frame=1):
-    go_to(frame)
-    return np.vstack([vertices(obj) for obj in bpy.context.scene.objects if obj.type == "MESH"])
 
 
 def piston():
@@ -84,25 +63,17 @@ def test_e3_a_farm_without_the_add_on(tmp_path):
     piston()
     frames = range(1, 42)
     expected = [all_vertices(frame) for frame in frames]
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scene.blend"))
-    script = f"""
-import bpy, numpy
-assert not hasattr(bpy.types.Object, "scene_node")
-def points(frame):
-    bpy.context.scene.frame_set(frame)
-    depsgraph = bpy.context.evaluated_depsgraph_get()
-    objects = [o.evaluated_get(depsgraph) for o in bpy.context.scene.objects]
-    return [o.matrix_world @ v.co for o in objects for v in o.data.vertices]
-numpy.save({str(tmp_path / "points.npy")!r}, [points(frame) for frame in {frames}])
-"""
-    command = [bpy.app.binary_path, "-b", "--factory-startup", "-Y", tmp_path / "scene.blend"]
-    subprocess.run([*command, "--python-expr", script], check=True, capture_output=True)
-    close(np.load(tmp_path / "points.npy"), expected)
+    close(without_add_on(tmp_path, "points", frames), expected)
 
 
+@pytest.mark.parametrize("is_posed", [False, True])
 @pytest.mark.parametrize("kind", ["glb", "fbx"])
-def test_e4_a_stretching_part_stretches(kind, tmp_path):
-    piston()
+def test_e4_a_stretching_part_stretches(kind, is_posed, tmp_path):
+    node = piston()
+    if is_posed:
+        go_to(4)
+        node.scene_node.primitives[0].scale.z = 7
+        close(vertices(node)[:, 2].max(), 13, 1e-4)
     objects = round_trip(kind, tmp_path)
     for frame, top in ((1, 1), (6, 3), (11, 5)):
         go_to(frame)
@@ -151,6 +122,10 @@ def test_a_keyed_primitive_can_be_posed_before_it_is_keyed_again():
     go_to(11)
     node.scene_node.primitives[0].scale.z = 5
     close(vertices(node)[:, 2].max(), 9)
+    posed = node.data
+    node.scene_node.primitives[0].scale.z = 6
+    close(vertices(node)[:, 2].max(), 11)
+    assert node.data == posed
     go_to(1)
     close(vertices(node)[:, 2].max(), 1)
     assert len(bpy.data.actions) == 2

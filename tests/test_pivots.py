@@ -262,8 +262,8 @@ def test_a_driven_pivot_follows_the_formula():
     node.driver_add("scene_node.pivot", 0).driver.expression = "frame"
     for frame in (2, 3):
         go_to(frame)
-        close(centre(node), (2 * frame, 0, 0))
-        close(evaluated(node).matrix_world.translation, (frame, 0, 0))
+        close(centre(node), (2 * frame, 0, 0), 1e-4)
+        close(api.pivot_point(node), (frame, 0, 0))
 
 
 @pytest.mark.parametrize("cause", ["constraint", "driver", "NLA strip", "Roll on Ground"])

@@ -127,7 +127,7 @@ def _is_deformed(obj: Object) -> bool:
 
 
 def _has_own_shape_keys(obj: Object) -> bool:
-    return bool(mesh_of(obj.original).shape_keys) and not animation.is_keyed(obj, PRIMITIVES)
+    return bool(mesh_of(obj.original).shape_keys) and not animation.is_animated(obj, PRIMITIVES)
 
 
 def _styles(drawable: Drawable, paints: list[Paint]) -> list[Style]:

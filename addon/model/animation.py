@@ -104,6 +104,14 @@ def is_animated(block: ID, *prefixes: str) -> bool:
     return is_keyed(block, *prefixes) or bool(drivers(block, *prefixes))
 
 
+def leaves_one(block: ID, path: str, index: int) -> bool:
+    """Whether a channel's keys or driver may take it away from 1."""
+    curves = (curve for clip in clips(block) for curve in clip.playing(path))
+    keys = (key for curve in curves if curve.array_index == index for key in curve.keyframe_points)
+    is_driven = any(curve.array_index == index for curve in drivers(block, path))
+    return is_driven or any(key.co.y != 1 for key in keys)
+
+
 def key_frames(curves: list[FCurve]) -> Array:
     frames = [column(c.keyframe_points or c.sampled_points, "co", 2)[:, 0] for c in curves]
     return np.unique(np.concatenate([np.empty(0), *frames]))
@@ -125,8 +133,18 @@ def fingerprint(curves: list[FCurve]) -> str:
         parts += [column(keys, name, 2) for name in ("co", "handle_left", "handle_right")]
         kinds = column(keys, "interpolation", dtype=np.int32)
         parts += [kinds, *map(settings, curve.modifiers)]
+        if curve.driver:
+            parts.append(_driver_settings(curve.driver))
         if not keys:
             parts.append(column(curve.sampled_points, "co", 2))
         elif kinds.max() > _LAST_PLAIN_INTERPOLATION:
             parts += [(key.easing, key.back, key.amplitude, key.period) for key in keys]
     return digest(*parts)
+
+
+def _driver_settings(driver: Any) -> list[Any]:
+    found = [driver.type, driver.expression, driver.use_self and driver.id_data.name_full]
+    for variable in driver.variables:
+        found += [variable.name, variable.type]
+        found += [(t.id and t.id.name_full, settings(t)) for t in variable.targets]
+    return found

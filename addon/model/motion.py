@@ -22,8 +22,15 @@ class Channels:
     def __init__(self, block: Any, clip: Clip | None, paths: list[str]) -> None:
         self.block, self.clip = block, clip
         self.by_path: dict[str, list[FCurve]] = {path: [] for path in paths}
+        self.drivers = [
+            curve
+            for curve in animation.drivers(block, *paths)
+            if curve.data_path in self.by_path and not curve.mute
+        ]
+        overridden = {(curve.data_path, curve.array_index) for curve in self.drivers}
         for curve in clip.playing(*paths) if clip else ():
-            if curve.data_path in self.by_path:
+            path = curve.data_path
+            if path in self.by_path and (path, curve.array_index) not in overridden:
                 self.by_path[curve.data_path].append(curve)
         self.curves = [curve for curves in self.by_path.values() for curve in curves]
 
@@ -44,15 +51,16 @@ class Channels:
         """An array of one frame. Without keys, any frame is as good as another."""
         return animation.key_frames(self.curves)[:1] if self.curves else np.zeros(1)
 
-    def fingerprint(self) -> list[Any]:
-        keyed = {(curve.data_path, curve.array_index) for curve in self.curves}
+    def fingerprint(self, *, with_driven_values: bool = True) -> list[Any]:
+        curves = self.curves if with_driven_values else self.curves + self.drivers
+        keyed = {(curve.data_path, curve.array_index) for curve in curves}
         still = [
             value
             for path in self.by_path
             for index, value in enumerate(self.now(path).tolist())
             if (path, index) not in keyed
         ]
-        return [animation.fingerprint(self.curves), still, self._scene_range()]
+        return [animation.fingerprint(self.curves + self.drivers), still, self._scene_range()]
 
     def is_posed(self) -> bool:
         """Whether a keyed value has been changed by hand, and not yet keyed."""
@@ -64,10 +72,8 @@ class Channels:
         )
 
     def _scene_range(self) -> tuple[int, ...]:
-        if any(curve.modifiers or curve.extrapolation != "CONSTANT" for curve in self.curves):
-            scenes = bpy.data.scenes
-            return min(s.frame_start for s in scenes) - 1, max(s.frame_end for s in scenes) + 1
-        return ()
+        runs_on = any(curve.modifiers or curve.extrapolation != "CONSTANT" for curve in self.curves)
+        return frame_range() if runs_on else ()
 
 
 class Motion(Channels):
@@ -88,6 +94,12 @@ class Motion(Channels):
         rotation = rotations.from_channels(obj.rotation_mode, poses[..., :-3])
         tilt = rotations.euler(node_of(obj).pivot_rotation)
         return matrices.node_linear(rotation, poses[..., -3:] * obj.delta_scale, tilt)
+
+
+def frame_range() -> tuple[int, int]:
+    """That of all scenes, with a frame to spare for motion blur."""
+    scenes = bpy.data.scenes
+    return min(s.frame_start for s in scenes) - 1, max(s.frame_end for s in scenes) + 1
 
 
 def first_motion(obj: Object, *others: str) -> Motion:

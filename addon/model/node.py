@@ -37,6 +37,7 @@ class DerivedState(PropertyGroup):
     pivot_is_keyed: BoolProperty(**HIDDEN)
     pivot_moves: BoolProperty(**HIDDEN)  # Keyed or rolling, so `delta_location` changes with time.
     curves: StringProperty(**HIDDEN)  # What the derived curves were made from.
+    pivot_drivers: StringProperty(**HIDDEN)  # What the constraints of a driven pivot follow.
     shape: StringProperty(**HIDDEN)  # What rolls.
     primitive_keys: StringProperty(**HIDDEN)  # The curves that the pose departs from.
     is_posed: BoolProperty(**HIDDEN)  # The mesh shows keyed primitives as set by hand.

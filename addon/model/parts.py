@@ -125,7 +125,7 @@ def rest_parts(obj: Object) -> list[Part]:
 
 
 def at_rest(obj: Object, parts: list[Part]) -> list[Part]:
-    """The same on every frame: keyed values are those of the first key, past any zero scale."""
+    """Keyed values are those of the first key, past any zero scale. Driven ones stay."""
     changed: dict[str, dict[int, float]] = {}
     for curve in (c for clip in animation.clips(obj)[::-1] for c in clip.playing(PRIMITIVES)):
         values = list(map(curve.evaluate, animation.key_frames([curve]).tolist()))
@@ -133,6 +133,8 @@ def at_rest(obj: Object, parts: list[Part]) -> list[Part]:
             list(filter(None, values)) or values if curve.data_path.endswith("scale") else values
         )
         changed.setdefault(curve.data_path, {})[curve.array_index] = values[0]
+    for driver in (curve for curve in animation.drivers(obj, PRIMITIVES) if not curve.mute):
+        changed.get(driver.data_path, {}).pop(driver.array_index, None)
     return [_with_values(part, changed) for part in parts] if changed else parts
 
 

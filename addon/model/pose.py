@@ -17,6 +17,7 @@ from .node import is_node, node_of
 
 TILT_CONSTRAINT = "Scene Node Tilt"
 HINGE_CONSTRAINT = "Scene Node Hinge"
+PIVOT_CONSTRAINT = "Scene Node Pivot"
 
 
 def as_matrix(values: Array) -> Matrix:
@@ -81,7 +82,8 @@ def parent_offset(obj: Object) -> Array:
 
 def constraints(obj: Object) -> list[bpy.types.Constraint]:
     """The user's constraints that are switched on."""
-    return [c for c in obj.constraints if c.enabled and c.name != TILT_CONSTRAINT]
+    derived = (TILT_CONSTRAINT, PIVOT_CONSTRAINT)
+    return [c for c in obj.constraints if c.enabled and not c.name.startswith(derived)]
 
 
 def is_posed_by_blender(obj: Object) -> bool:

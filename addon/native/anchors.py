@@ -6,45 +6,56 @@ from bpy.types import Object
 
 from ..core import matrices, sampling
 from ..core.arrays import Array
-from ..model import parts, pose
+from ..model import animation, part_motion, parts, pose
 from ..model.animation import Clip
 from ..model.meshes import digest
 from ..model.node import node_of
-from . import keys, morphs
+from ..model.part_motion import PartMotion
+from . import keys, relays
 
 
 def write(obj: Object) -> None:
     for index, primitive in enumerate(node_of(obj).primitives):
-        for anchor in primitive.anchors:
+        # Reading an unset collection would store an empty one.
+        for anchor in primitive.anchors if primitive.is_property_set("anchors") else ():
             empty = anchor.empty
             if not empty or empty.parent != obj or empty.library:
                 continue
             (part,) = parts.at_rest(obj, [parts.read_part(primitive, index)])
-            motion = morphs.fingerprint(obj, part, morphs.TRANSFORM)
+            motion = part_motion.fingerprint(obj, part, part_motion.TRANSFORM)
             recipe = digest(part.placed_geometry[1:], anchor.point[:], motion, empty.name)
             if anchor.recipe != recipe:
                 anchor.recipe = recipe
-                with keys.discarding_actions(empty):
-                    empty.animation_data_clear()
-                empty.matrix_parent_inverse = pose.as_matrix(pose.into_object(obj))
-                empty.location = matrices.points(
-                    parts.local_matrices([part])[0], anchor.point
-                ).tolist()
-                empty.rotation_euler = part.rotation
-                if motion:
-                    keys.mirror(obj, empty, partial(_tracks, obj, part, anchor.point[:]))
+                _place(empty, obj, part, anchor.point[:])
+
+
+def _place(empty: Object, obj: Object, part: parts.Part, point: parts.Numbers) -> None:
+    with keys.discarding_actions(empty):
+        empty.animation_data_clear()
+    relays.clear(empty)
+    empty.matrix_parent_inverse = pose.as_matrix(pose.into_object(obj))
+    empty.location = matrices.points(parts.local_matrices([part])[0], point).tolist()
+    empty.rotation_euler = part.rotation
+    still, relay = PartMotion(obj, None, part), relays.Relay(obj, empty)
+    paths = list(still.by_path)
+    relay.follow(
+        "location", paths, lambda *v: matrices.points(still.compose(*v), point), still.turn
+    )
+    relay.follow("rotation_euler", [still.turn], lambda angles: angles)
+    if animation.is_keyed(obj, *paths):
+        keys.mirror(obj, empty, lambda clip: _tracks(obj, part, point, clip) + relay.tracks(clip))
 
 
 def _tracks(obj: Object, part: parts.Part, point: parts.Numbers, clip: Clip) -> list[keys.Track]:
-    source = morphs.channels(obj, clip, part, morphs.TRANSFORM)
-    if not source.curves:
+    motion = PartMotion(obj, clip, part)
+    if not motion.curves:
         return []
 
     def position(frames: Array) -> Array:
-        return matrices.points(morphs.local_matrices_at(source, part, frames), point)
+        return matrices.points(motion.matrices(frames), point)
 
-    turn = partial(source.at, list(source.by_path)[1])
+    turn = partial(motion.at, motion.turn)
     return [
-        keys.Track(path, *sampling.follow(evaluate, source.frames(), 1e-3))
+        keys.Track(path, *sampling.follow(evaluate, motion.frames(), 1e-3))
         for path, evaluate in (("location", position), ("rotation_euler", turn))
     ]

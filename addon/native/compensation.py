@@ -34,11 +34,11 @@ class Path(Motion):
     def now(self, path: str) -> Array:
         return self.rest if path == PIVOT else super().now(path)
 
-    def fingerprint(self) -> list[Any]:
+    def ingredients(self) -> list[Any]:
         node, obj = self.node, self.block
         shape = self.rolls and (node.ground_normal[:], node.derived.shape)
         fixed = (node.origin[:], node.derived.pivot[:], node.pivot_rotation[:], obj.delta_scale[:])
-        return [*super().fingerprint(), fixed, obj.rotation_mode, shape]
+        return [*self.fingerprint(), fixed, obj.rotation_mode, shape]
 
     def samples(self) -> sampling.Samples:
         corners = np.vstack([self._points, self.rest])
@@ -107,7 +107,7 @@ def _fingerprint(paths: list[Path]) -> str:
     if not paths:
         return ""
     written = [[len(c.keyframe_points) for c in path.clip.curves(DELTA)] for path in paths]
-    return digest([(path.fingerprint(), path.clip.is_additive) for path in paths], written)
+    return digest([(path.ingredients(), path.clip.is_additive) for path in paths], written)
 
 
 def _bake(obj: Object, paths: list[Path]) -> None:
@@ -141,7 +141,7 @@ def _disagrees(other: Any, path: Path) -> bool:
     """Whether another user of the action needs different curves in it."""
     if not (isinstance(other, Object) and is_node(other)):
         return True
-    return Path(other, path.clip).fingerprint() != path.fingerprint()
+    return Path(other, path.clip).ingredients() != path.ingredients()
 
 
 def _write_value(obj: Object, paths: list[Path]) -> None:

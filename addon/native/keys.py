@@ -40,11 +40,8 @@ def write_track(holder: Any, track: Track, group: str = DERIVED_GROUP) -> None:
     for index, values in enumerate(track.values.T):
         curve = holder.fcurves.find(track.path, index=index)
         curve = curve or compat.new_curve(holder, track.path, index, group)
-        curve.extrapolation = "CONSTANT"
-        for modifier in curve.modifiers[:]:
-            curve.modifiers.remove(modifier)
+        clear(curve)
         keys = curve.keyframe_points
-        keys.clear()
         keys.add(len(values))
         keys.foreach_set("co", np.column_stack([track.frames, values]).astype(np.float32).ravel())
         keys.foreach_set("interpolation", np.where(jumps, _CONSTANT, _LINEAR).astype(np.int32))
@@ -54,6 +51,13 @@ def write_track(holder: Any, track: Track, group: str = DERIVED_GROUP) -> None:
             curve.select = curve.group.select = False
         curve.update()
     holder.id_data.update_tag()
+
+
+def clear(curve: FCurve) -> None:
+    curve.extrapolation = "CONSTANT"
+    curve.keyframe_points.clear()
+    for modifier in curve.modifiers[:]:
+        curve.modifiers.remove(modifier)
 
 
 def copy_curve(source: FCurve, holder: Any, path: str) -> FCurve:

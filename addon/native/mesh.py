@@ -1,17 +1,19 @@
 """Gives a node the real mesh that its primitives make. Equal nodes share one."""
 
 from itertools import compress
+from typing import NamedTuple
 
 import bpy
 from bpy.types import Material, Mesh, Object
 
-from ..model import animation, meshes, pose
+from ..model import animation, meshes, part_motion, pose
 from ..model.changes import Moment, journal
 from ..model.meshes import mesh_of
 from ..model.node import node_of
+from ..model.part_motion import COLOR, TRANSFORM
 from ..model.parts import PRIMITIVES, Part, at_rest, local_matrices, read_parts
 from ..model.stamps import mesh_stamp, recipe_of
-from . import keys, morphs, tints
+from . import colors, keys, morphs, tints
 from .assemble import Piece, assemble
 from .index import RecipeIndex
 
@@ -72,51 +74,83 @@ class Inspections:
 def write(obj: Object, inspections: Inspections, moment: Moment) -> None:
     """The caller has made sure that the present mesh holds no work of the user's."""
     derived = node_of(obj).derived
-    curves = [curve for clip in animation.clips(obj) for curve in clip.playing(PRIMITIVES)]
-    is_keyed = bool(curves)
-    keyed_as = animation.fingerprint(curves) if is_keyed else ""
-    if is_keyed and moment is Moment.EVALUATED and keyed_as != derived.primitive_keys:
-        morphs.drop_pose_that_is_keyed(obj)
-    if moment is not Moment.MID_EDIT:
-        derived.primitive_keys = keyed_as
-    parts, derived.problem = read_parts(obj)
+    is_keyed = _note_keys(obj, moment)
+    shown, derived.problem = read_parts(obj)
     derived.link_count = node_of(obj).count_links()
-    derived.is_posed = is_keyed and moment is not Moment.NEW_FRAME and morphs.is_posed(obj, parts)
-    motions: list[str] = []
+    may_be_posed = shown if is_keyed and moment is not Moment.NEW_FRAME else []
+    recolored = [part for part in may_be_posed if part_motion.is_posed(obj, part, COLOR)]
+    is_moved = any(part_motion.is_posed(obj, part, TRANSFORM) for part in may_be_posed)
+    derived.is_posed = is_moved or bool(recolored)
+    if derived.is_posed and moment is Moment.MID_EDIT:
+        return  # It may be about to be keyed.
+    plan = _plan(obj, shown, recolored, with_pose=is_moved)
+    derived.recipe = plan.recipe
+    if not _fits(mesh_of(obj), obj, plan, inspections):
+        _replace(obj, plan, inspections)
+    if is_moved and morphs.Morphs(obj, plan.parts).show_pose(shown):
+        inspections.stamp(obj, plan.recipe)
+
+
+class _Plan(NamedTuple):
+    recipe: str
+    parts: list[Part]  # At rest.
+    moving: list[Part]
+    with_pose: bool
+    materials: list[Material | None]
+    slots: list[list[int]]  # For each paint of each part.
+
+
+def _note_keys(obj: Object, moment: Moment) -> bool:
+    """Whether the primitives have any."""
+    derived = node_of(obj).derived
+    curves = [curve for clip in animation.clips(obj) for curve in clip.playing(PRIMITIVES)]
+    keyed_as = animation.fingerprint(curves) if curves else ""
+    if moment is not Moment.MID_EDIT and keyed_as != derived.primitive_keys:
+        if curves and moment is Moment.EVALUATED:
+            part_motion.drop_pose_that_is_keyed(obj)
+        derived.primitive_keys = keyed_as
+    return bool(curves)
+
+
+def _plan(obj: Object, shown: list[Part], recolored: list[Part], *, with_pose: bool) -> _Plan:
+    parts, motions = shown, []
     animators: list[tints.Animator | None] = [None] * len(parts)
-    if is_keyed and not derived.is_posed:
-        parts = at_rest(obj, parts)
-        motions = [morphs.fingerprint(obj, part, morphs.TRANSFORM) for part in parts]
-        animators = [morphs.color_animator(obj, part) for part in parts]
-    colors = [animator.fingerprint for animator in animators if animator]
-    derived.recipe = wanted = recipe(obj, parts, motions + colors)
-    old = mesh_of(obj)
-    materials, slots = _material_slots(parts, animators)
+    if animation.is_animated(obj, PRIMITIVES):
+        posed = {part.index: part.color for part in recolored}
+        parts = [p._replace(color=posed.get(p.index, p.color)) for p in at_rest(obj, shown)]
+        motions = [part_motion.fingerprint(obj, part, TRANSFORM) for part in parts]
+        animators = [None if p.index in posed else colors.animator(obj, p) for p in parts]
+    timing = motions + [animator.fingerprint for animator in animators if animator]
+    wanted = recipe(obj, parts, timing + [obj.name_full] * with_pose)  # A pose is not for sharing.
+    moving = list(compress(parts, motions))
+    return _Plan(wanted, parts, moving, with_pose, *_material_slots(parts, animators))
 
-    def fits(mesh: Mesh | None) -> bool:
-        is_right = recipe_of(mesh) == wanted and mesh.materials[:] == materials
-        return is_right and not inspections.edits(mesh, obj)
 
-    if fits(old):
-        return
+def _fits(mesh: Mesh | None, obj: Object, plan: _Plan, inspections: Inspections) -> bool:
+    is_right = recipe_of(mesh) == plan.recipe and mesh.materials[:] == plan.materials
+    return is_right and not inspections.edits(mesh, obj)
+
+
+def _replace(obj: Object, plan: _Plan, inspections: Inspections) -> None:
     journal.revision += 1
+    old = mesh_of(obj)
     old_materials = old.materials[:]
-    mesh = index.get(wanted)
-    is_new = not fits(mesh)
+    mesh = index.get(plan.recipe)
+    is_new = not _fits(mesh, obj, plan, inspections)
     if is_new:
         is_spare = recipe_of(old) and old.users == 1 and not (old.library or old.shape_keys)
-        to_object = pose.into_object(obj) @ local_matrices(parts)
-        pieces = list(map(Piece, parts, to_object, slots))
-        mesh = assemble(pieces, materials, old if is_spare and not obj.vertex_groups else None)
+        to_object = pose.into_object(obj) @ local_matrices(plan.parts)
+        pieces = list(map(Piece, plan.parts, to_object, plan.slots))
+        mesh = assemble(pieces, plan.materials, old if is_spare and not obj.vertex_groups else None)
     obj.data = mesh
     if recipe_of(old) and not old.users:
         with keys.discarding_actions(old.shape_keys):
             bpy.data.meshes.remove(old, do_unlink=bool(old.shape_keys))
     if is_new:
-        if any(motions):
-            morphs.add_shape_keys(obj, parts, list(compress(parts, motions)))
-        mesh.name = obj.name if parts else "No Primitives"
-        inspections.stamp(obj, wanted)
+        if plan.moving:
+            morphs.Morphs(obj, plan.parts).add(plan.moving, with_pose=plan.with_pose)
+        mesh.name = obj.name if plan.parts else "No Primitives"
+        inspections.stamp(obj, plan.recipe)
     tints.discard_unused(old_materials)
 
 

@@ -12,12 +12,14 @@ from ..model.changes import Moment
 from ..model.errors import why_locked
 from ..model.materials import as_paint
 from ..model.meshes import mesh_of
+from ..model.motion import PIVOT
 from ..model.node import FORMAT_VERSION, is_node, node_of
 from ..model.parts import has_mesh_in_edit_mode
 from ..model.stamps import recipe_of
 from . import (
     anchors,
     compensation,
+    constraints,
     editing,
     empties,
     first_key,
@@ -41,9 +43,16 @@ def needs_watching(obj: Object) -> bool:
     """Whether something is derived from the node's curves, drivers or parent."""
     derived = node_of(obj).derived
     has_derived_motion = (
-        derived.pivot_moves or derived.curves or derived.is_posed or transform.own_constraints(obj)
+        derived.pivot_moves or derived.curves or derived.is_posed or constraints.ours(obj)
     )
     return bool(has_derived_motion) or animation.is_animated(obj, "scene_node.")
+
+
+def needs_each_frame(obj: Object) -> bool:
+    """Whether it has drivers whose effects Blender cannot work out by itself."""
+    if node_of(obj).derived.pivot_moves:
+        return bool(animation.drivers(obj, "scene_node."))
+    return bool(animation.drivers(obj, PIVOT)) and not constraints.pivot_drivers(obj)
 
 
 def is_stale(obj: Object) -> bool:

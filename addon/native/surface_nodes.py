@@ -18,7 +18,7 @@ from ..model.looks import image_key
 from ..model.meshes import digest
 from ..model.motion import Channels
 from ..model.surface import PLACEMENT, Surface, SurfaceLayer, surface_of
-from . import keys
+from . import keys, relays
 from .shader_tree import MIX_A, MIX_B, MIX_FACTOR, MIX_RESULT, new_mix
 
 PREFIX = "Scene Node "
@@ -61,9 +61,7 @@ class _Builder:
     def varies(self, path: str, index: int) -> bool:
         """Whether a channel is ever other than 1."""
         value = Channels(self.material, None, [path]).now(path)[index]
-        curves = [c for clip in animation.clips(self.material) for c in clip.playing(path)]
-        keyed = (key.co.y for c in curves if c.array_index == index for key in c.keyframe_points)
-        return any(keyed_value != 1 for keyed_value in keyed) or value != 1
+        return value != 1 or animation.leaves_one(self.material, path, index)
 
     def node(self, kind: Any, column: float, row: int) -> Any:
         node = self.tree.nodes.new(kind) if isinstance(kind, str) else kind
@@ -144,6 +142,7 @@ def write(material: Material) -> None:
     compat.give_nodes(material)
     tree = material.node_tree
     keys.move_paths(tree, lambda path: None if path.startswith(f'nodes["{PREFIX}') else path)
+    relays.clear(tree)
     for node in [node for node in tree.nodes if node.name.startswith(PREFIX)]:
         tree.nodes.remove(node)
     builder = _Builder(material)
@@ -151,14 +150,19 @@ def write(material: Material) -> None:
     shader = materials.shader_node(material)
     _end(builder, "color", color, materials.color_input(material))
     _end(builder, "alpha", alpha, shader and shader.inputs.get("Alpha"))
+    is_keyed = animation.is_keyed(material, "scene_node.")
+    if is_keyed:
+        keys.clear_mirror(tree)
+    relay = relays.Relay(material, tree, material)
     for socket, paths, convert in builder.feeds:
         now = Channels(material, None, paths)
         socket.default_value = convert(*(now.now(path)[None] for path in paths)).squeeze().tolist()
+        angle = paths[1] if convert is _folded_offset else ""
+        relay.follow(socket.path_from_id("default_value"), paths, convert, angle)
     if recipe:
         material.diffuse_color = surface.color
-    if animation.is_keyed(material, "scene_node."):
-        keys.clear_mirror(tree)
-        keys.mirror(material, tree, lambda clip: _tracks(builder, clip))
+    if is_keyed:
+        keys.mirror(material, tree, lambda clip: _tracks(builder, clip) + relay.tracks(clip))
 
 
 def _recipe(material: Material, surface: Surface) -> str:
@@ -170,7 +174,9 @@ def _recipe(material: Material, surface: Surface) -> str:
     clips = animation.clips(material)
     motions = [Channels(material, clip, paths) for clip in clips or [None]]
     timing = clips and animation.layering(material)
-    return digest(fixed, [motion.fingerprint() for motion in motions], timing)
+    return digest(
+        fixed, [motion.fingerprint(with_driven_values=False) for motion in motions], timing
+    )
 
 
 def _end(builder: _Builder, which: str, source: Any, socket: Any) -> None:

@@ -21,11 +21,11 @@ index = RecipeIndex("materials", lambda m: tint_stamp(m).recipe if is_tint(m) el
 
 
 class Animator(NamedTuple):
-    """For a keyed colour."""
+    """For an animated colour."""
 
     fingerprint: str
     changes_alpha: bool
-    animate: Callable[[list[shader_tree.Place]], None]
+    animate: Callable[[Material, list[shader_tree.Place]], None]
 
 
 def material_for(paint: Paint, animator: Animator | None = None) -> Material | None:
@@ -89,7 +89,7 @@ def _make(paint: Paint, recipe: str, animator: Animator | None = None) -> Materi
     for place in places:
         setattr(place.owner, place.name, place.tinted(np.array([paint.color])).squeeze().tolist())
     if animator:
-        animator.animate(places)
+        animator.animate(tint, places)
     stamp = tint_stamp(tint)
     stamp.recipe, stamp.source, stamp.color = recipe, paint.material, paint.color
     stamp.contents, stamp.blender = materials.contents(tint), bpy.app.version_string

@@ -2,17 +2,15 @@
 
 from typing import Any
 
-import bpy
 import numpy as np
-from bpy.types import Constraint, Object
+from bpy.types import Object
 from mathutils import Euler
 
-from .. import compat
 from ..core import matrices
 from ..core.arrays import Array, Values, floats
 from ..model import pose
 from ..model.node import node_of
-from . import keys
+from . import constraints
 
 _DELTAS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion")
 
@@ -45,15 +43,15 @@ def write(obj: Object) -> None:
     for name in _still_deltas(obj):
         assign(obj, name, getattr(derived, name))
     derived.rotation_mode = obj.rotation_mode
-    _write_axis_angle_tilt(obj)
-    for constraint in _in_wrong_space(obj):
-        constraint.owner_space = "LOCAL" if obj.parent else "WORLD"
+    constraints.write(obj)
 
 
 def is_stale(obj: Object) -> bool:
     derived = node_of(obj).derived
     moved = any(getattr(obj, name)[:] != getattr(derived, name)[:] for name in _still_deltas(obj))
-    return moved or obj.rotation_mode != derived.rotation_mode or bool(_in_wrong_space(obj))
+    return (
+        moved or obj.rotation_mode != derived.rotation_mode or bool(constraints.in_wrong_space(obj))
+    )
 
 
 def absorb(obj: Object, children: pose.Children) -> None:
@@ -93,15 +91,6 @@ def _repair_after_apply(obj: Object, children: pose.Children) -> None:
             child.matrix_parent_inverse = pose.as_matrix(np.linalg.pinv(space @ basis))
 
 
-def own_constraints(obj: Object) -> list[Constraint]:
-    return [c for c in obj.constraints if c.name in (pose.TILT_CONSTRAINT, pose.HINGE_CONSTRAINT)]
-
-
-def _in_wrong_space(obj: Object) -> list[Constraint]:
-    """Ours work in the parent's space. With no parent, Blender's "local" means something else."""
-    return [c for c in own_constraints(obj) if (c.owner_space == "LOCAL") != bool(obj.parent)]
-
-
 def shift_children(obj: Object, shift: Array, children: pose.Children) -> None:
     for child in children.of(obj):
         if child.parent_type == "OBJECT" and not child.library:
@@ -114,32 +103,3 @@ def shift_children(obj: Object, shift: Array, children: pose.Children) -> None:
 
 def _still_deltas(obj: Object) -> tuple[str, ...]:
     return _DELTAS[1:] if node_of(obj).derived.pivot_moves else _DELTAS
-
-
-def _write_axis_angle_tilt(obj: Object) -> None:
-    """Python cannot reach the axis-angle delta. An Action constraint turns the object instead."""
-    tilt = node_of(obj).derived.tilt
-    axis, angle = Euler(tilt).to_quaternion().to_axis_angle()
-    constraint: Any = obj.constraints.get(pose.TILT_CONSTRAINT)
-    is_needed = obj.rotation_mode == "AXIS_ANGLE" and any(tilt)
-    if constraint and is_needed and constraint.action:
-        curves = compat.curve_holder(constraint.action, compat.slot_of(constraint)).fcurves
-        if tuple(curve.evaluate(0) for curve in curves) == (angle, *axis[:]):
-            return
-    if constraint:
-        action = constraint.action
-        obj.constraints.remove(constraint)
-        if action and not action.users:
-            bpy.data.actions.remove(action)
-    if is_needed:
-        constraint = obj.constraints.new("ACTION")
-        constraint.name = pose.TILT_CONSTRAINT
-        constraint.use_eval_time = True
-        constraint.mix_mode = "BEFORE_SPLIT"
-        constraint.show_expanded = False
-        compat.assign_action(constraint, compat.new_action(f".{pose.TILT_CONSTRAINT}", "OBJECT"))
-        holder = compat.curve_holder(constraint.action, compat.slot_of(constraint))
-        keys.write_track(
-            holder, keys.Track("rotation_axis_angle", np.zeros(1), floats([(angle, *axis[:])]))
-        )
-        obj.constraints.move(len(obj.constraints) - 1, 0)

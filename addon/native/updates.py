@@ -7,7 +7,7 @@ import bpy
 from bpy.types import Action, Depsgraph, Material, Mesh, Object
 
 from .. import compat
-from ..model import animation, lookup, meshes
+from ..model import animation, lookup, meshes, motion
 from ..model.census import Census
 from ..model.changes import journal
 from ..model.errors import why_locked
@@ -16,6 +16,8 @@ from ..model.node import is_node, is_stand_in, node_of
 from ..model.stamps import is_tint, recipe_of
 from . import mesh, refresh, tints
 from .surfaces import SurfaceWatch
+
+_KINDS: tuple[Any, ...] = ("ACTION", "MATERIAL", "MESH", "OBJECT", "SCENE")
 
 
 class Watch:
@@ -26,9 +28,12 @@ class Watch:
         # Session UIDs of nodes.
         self.animated: set[int] = set()  # See `refresh.needs_watching`.
         self.driven: set[int] = set()
+        self.computed: set[int] = set()  # See `refresh.needs_each_frame`.
         self.posed: set[int] = set()
         self._poses: dict[int, Any] = {}
+        self._frame_range: tuple[int, int] | None = None
         self.surfaces = SurfaceWatch(self.animated)
+        self.has_unread = False  # A frame change is evaluating edits that `read` must see.
         self.trust_nothing = False  # After an undo, even a mere move may hide any change.
 
     def classify(self, obj: Object) -> bool:
@@ -39,6 +44,7 @@ class Watch:
             for group, is_member in (
                 (self.animated, is_animated),
                 (self.driven, animation.drivers(obj, "scene_node.")),
+                (self.computed, refresh.needs_each_frame(obj)),
                 (self.posed, node_of(obj).derived.is_posed),
             ):
                 (group.add if is_member else group.discard)(uid)
@@ -46,6 +52,7 @@ class Watch:
 
     def survey(self, nodes: list[Object]) -> None:
         """For a file that may have been edited without the add-on."""
+        self._frame_range = motion.frame_range()
         self.check(nodes)
         _inspect_meshes(nodes)
         for material in bpy.data.materials:
@@ -71,12 +78,29 @@ class Watch:
         self.check([*objects, *(obj.parent for obj in objects if is_stand_in(obj))])
         for obj in (obj for obj in objects if obj.session_uid in self.animated):
             self._check_pose(obj)
-        self.trust_nothing = False
+        self.trust_nothing = self.has_unread = False
+        self._check_frame_range()
         self._on_actions({block for block in blocks if isinstance(block, Action)})
         self._on_meshes([block for block in blocks if isinstance(block, Mesh)])
         _inspect_meshes(objects)
         if may_write:
             self._on_materials([block for block in blocks if isinstance(block, Material)])
+
+    def read_pending(self, depsgraph: Depsgraph | None) -> None:
+        """For edits that Blender has noted and not yet evaluated.
+
+        Only their kinds can be read, since `updates` may still list what has been deleted.
+        """
+        kinds = set(filter(depsgraph.id_type_updated, _KINDS) if depsgraph else _KINDS)
+        if "SCENE" in kinds:
+            self._check_frame_range()
+        if kinds - {"SCENE"}:
+            journal.revision += 1
+            journal.dirty |= self.animated | self.surfaces.known
+            self.check(self._census.changed())
+        if "SCENE" in kinds and kinds & {"ACTION", "OBJECT"}:  # As after a new curve or driver.
+            self.check(self._census.nodes())
+        self.has_unread |= bool(kinds & {"MESH", "MATERIAL"})
 
     def note_refreshed(self, obj: Object) -> None:
         self.classify(obj)
@@ -89,6 +113,12 @@ class Watch:
             node = node_of(obj) if obj.is_property_set("scene_node") else None
             if node and node.count_links() != node.derived.link_count:
                 journal.dirty.add(obj.session_uid)
+
+    def _check_frame_range(self) -> None:
+        """Cyclic curves are followed through all of it."""
+        if self._frame_range != (frame_range := motion.frame_range()):
+            self._frame_range = frame_range
+            journal.dirty |= self.animated | self.surfaces.known
 
     def _check_pose(self, obj: Any) -> None:
         """Any new curve in the file has Blender report every animated object."""

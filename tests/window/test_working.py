@@ -8,8 +8,11 @@ import pytest
 from support import (
     GREEN,
     RED,
+    at,
     centre,
     close,
+    drive,
+    go_to,
     hue,
     key,
     load_pixels,
@@ -169,3 +172,34 @@ def test_two_hundred_frames_render_while_the_viewport_is_used(window, tmp_path):
     assert (len(list(tmp_path.iterdir())), turns > 1) == (200, True)
     close(np.ptp(vertices(node)[:, 2]), 6)
     close(centre(node)[2], 0)
+
+
+def test_drivers_reach_an_interactive_cycles_render(window, tmp_path):
+    node = shape_node(rotation=(0, 0, np.pi))
+    drive(node.scene_node, "pivot", 0, "frame - 2")
+    drive(node.scene_node.primitives[0], "location", 1, "2 * frame - 4")
+    top_camera(size=16)
+    scene = bpy.context.scene
+    scene.render.engine, scene.frame_end, scene.render.film_transparent = "CYCLES", 3, True
+    scene.cycles.samples, scene.cycles.use_denoising = 1, False
+    scene.render.filepath = str(tmp_path / "#")
+    bpy.context.preferences.view.render_display_type = "NONE"
+    window.press("F12", ctrl=True)
+    while bpy.app.is_job_running("RENDER"):
+        window.wait()
+    places = [(-2, 2), (0, 0), (2, -2)]
+    frames = [load_pixels(tmp_path / f"{frame}.png") for frame in (1, 2, 3)]
+    close([[at(frame, *place)[3] for place in places] for frame in frames], np.eye(3))
+
+
+def test_an_unkeyed_pose_of_a_primitive_shows_until_the_frame_changes(window):
+    node = shape_node()
+    key(node.scene_node.primitives[0], "scale", {1: (1, 1, 1), 2: (2, 1, 1)})
+    go_to(1)
+    window.wait()
+    for width in (3, 4):
+        node.scene_node.primitives[0].scale.x = width
+        window.wait()
+        close(vertices(node).max(), width)
+    window.press("RIGHT_ARROW")
+    close(vertices(node).max(), 2)
