@@ -14,6 +14,7 @@ from .model.settings import SceneSettings
 from .model.stamps import MeshStamp, SlotStamp, TintStamp
 from .model.surface import ShaderTexture, ShaderUniforms, Surface, SurfaceLayer
 from .ui import (
+    apply_menu,
     building,
     inputs,
     inspector,
@@ -62,7 +63,7 @@ _POINTERS: tuple[tuple[Any, str, Any], ...] = (
     (Material, "scene_node", Surface),
     (Material, "scene_node_tint", TintStamp),
 )
-_MODULES: tuple[Any, ...] = (engine, viewport, menus, inputs, mode_switch, sync)
+_MODULES: tuple[Any, ...] = (engine, viewport, menus, inputs, mode_switch, apply_menu, sync)
 
 
 def register() -> None:

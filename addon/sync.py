@@ -38,7 +38,7 @@ def update(objects: Iterable[Object], moment: Moment = Moment.EVALUATED) -> None
     """Refreshes these nodes now, or as soon as a render or an export has ended."""
     objects = list(objects)
     uids = {obj.session_uid for obj in objects}
-    if _is_being_read():
+    if is_being_read():
         journal.dirty |= uids
         if not bpy.app.timers.is_registered(_after_reading):
             bpy.app.timers.register(_after_reading, first_interval=0.5)
@@ -57,7 +57,7 @@ def update(objects: Iterable[Object], moment: Moment = Moment.EVALUATED) -> None
 
 
 def flush(moment: Moment = Moment.EVALUATED) -> None:
-    if journal.dirty and _is_being_read():
+    if journal.dirty and is_being_read():
         update([])
     elif journal.dirty and not journal.holds:
         waiting = set(journal.dirty)
@@ -120,7 +120,7 @@ def _exists(block: ID) -> bool:
         return False
 
 
-def _is_being_read() -> bool:
+def is_being_read() -> bool:
     """Whether others are reading the file, so that nothing may be written to it.
 
     An interactive render reads from its own thread. An exporter holds references, and swaps
@@ -136,7 +136,7 @@ def _is_being_read() -> bool:
 
 
 def _after_reading() -> float | None:
-    if _is_being_read():
+    if is_being_read():
         return 0.5
     flush()
     return None
@@ -146,7 +146,7 @@ def _on_edit(block: ID) -> None:
     # Swapping an empty deletes it, which cannot be done while its property is being set.
     if isinstance(block, Object) and not refresh.needs_mesh_object(block):
         update([block], Moment.MID_EDIT)
-    elif isinstance(block, Material) and not _is_being_read():
+    elif isinstance(block, Material) and not is_being_read():
         _update_surface(block)
 
 
@@ -160,7 +160,7 @@ def _before_update(*_: Any) -> None:
 def _after_update(_scene: Any, depsgraph: Depsgraph) -> None:
     _session.watch.check(_session.census.changed())
     if journal.nodes or _session.watch.surfaces.known:
-        _session.watch.read(depsgraph, may_write=not (_is_being_read() or journal.holds))
+        _session.watch.read(depsgraph, may_write=not (is_being_read() or journal.holds))
         flush()
     else:
         journal.revision += 1
@@ -169,7 +169,7 @@ def _after_update(_scene: Any, depsgraph: Depsgraph) -> None:
 
 @persistent
 def _before_frame(scene: Scene, *_: Any) -> None:
-    if _is_being_read() or journal.holds:
+    if is_being_read() or journal.holds:
         return
     viewport.lift_veil()
     journal.dirty |= _session.watch.posed
@@ -182,7 +182,7 @@ def _before_frame(scene: Scene, *_: Any) -> None:
 @persistent
 def _after_frame(_scene: Any, depsgraph: Depsgraph) -> None:
     watch = _session.watch
-    if not (watch.computed or watch.has_unread) or _is_being_read() or journal.holds:
+    if not (watch.computed or watch.has_unread) or is_being_read() or journal.holds:
         return
     if watch.has_unread and depsgraph.mode == "VIEWPORT":
         watch.read(depsgraph, may_write=True)
@@ -203,7 +203,7 @@ def _copy_driven_values(obj: Object, depsgraph: Depsgraph) -> None:
 
 @persistent
 def _before_output(*_: Any) -> None:
-    if not _is_being_read() and not journal.holds:
+    if not is_being_read() and not journal.holds:
         _session.watch.check(_session.census.changed())
         journal.dirty.update(m.session_uid for m in bpy.data.materials if has_surface(m))
         if journal.nodes or journal.dirty:

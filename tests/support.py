@@ -147,6 +147,9 @@ def load_pixels(path):
 def render(engine="SCENE_NODE"):
     """Linear RGBA as (row, column, channel), from the bottom up."""
     scene = bpy.context.scene
+    if engine == "EEVEE":
+        engine = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
+        scene.eevee.taa_render_samples = 4
     scene.render.engine = engine
     if engine == "CYCLES":
         scene.cycles.samples, scene.cycles.use_denoising = 8, False

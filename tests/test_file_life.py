@@ -26,6 +26,7 @@ from support import (
     same_points,
     select,
     shape_node,
+    sunlight,
     top_camera,
     tumbling_box,
     vertices,
@@ -96,6 +97,57 @@ def test_a_node_in_another_scene_is_kept_fresh():
     node.scene_node.primitives[0].scale.x = 3
     other.view_layers[0].update()
     close(node.evaluated_get(other.view_layers[0].depsgraph).dimensions, (6, 2, 2))
+
+
+def test_each_view_layer_shows_its_own_nodes_fresh():
+    scene, extras = bpy.context.scene, bpy.data.collections.new("Extras")
+    scene.collection.children.link(extras)
+    box = tumbling_box()
+    lid = shape_node(collection=extras, origin=(-3, 0, 0))
+    second = scene.view_layers.new("Second")
+    scene.view_layers[0].layer_collection.children["Extras"].exclude = True
+    go_to(1)
+    key(lid.scene_node.primitives[0], "color", {1: RED, 11: BLUE})
+    key(lid.scene_node.primitives[0], "scale", {1: (1, 1, 1), 11: (1, 3, 1)})
+    box.scene_node.primitives[0].color = RED
+    go_to(11)
+    close(lid.evaluated_get(second.depsgraph).dimensions, (2, 6, 2))
+    top_camera()
+    sunlight()
+    for engine in ("SCENE_NODE", "CYCLES"):
+        for shown, expected in zip(scene.view_layers, ("", "B"), strict=True):
+            for layer in scene.view_layers:
+                layer.use = layer == shown
+            picture = render(engine)
+            assert [hue(at(picture, *point)) for point in ((2, 0), (-3, 2))] == ["R", expected]
+
+
+def test_an_asset_arrives_whole_each_time_it_is_used(tmp_path):
+    box = tumbling_box()
+    box.scene_node.primitives[0].color = RED
+    box.asset_mark()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "library.blend"))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    for row in (-2, 2):  # The asset browser's default is Append (Reuse Data).
+        folder = tmp_path / "library.blend" / "Object"
+        bpy.ops.wm.append(directory=f"{folder}/", filename="Box", do_reuse_local_id=True)
+        (box,) = bpy.context.selected_objects
+        box.scene_node.origin.y = row
+    box.scene_node.primitives[0].color = BLUE
+    top_camera()
+    sunlight()
+    go_to(11)
+    for engine in ("SCENE_NODE", "CYCLES"):
+        picture = render(engine)
+        assert [hue(at(picture, 2, row)) for row in (-2, 2)] == ["R", "B"]
+
+
+def test_a_library_that_a_script_writes_at_once_opens_whole(tmp_path):
+    bpy.data.libraries.write(str(tmp_path / "kit.blend"), {tumbling_box()})
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.append(directory=f"{tmp_path}/kit.blend/Object/", filename="Box")
+    go_to(41)
+    close(centre(bpy.data.objects["Box"]), (8, 0, 1), 1e-4)
 
 
 def stored_values():

@@ -10,6 +10,7 @@ from support import (
     evaluated,
     go_to,
     plain_cube,
+    plain_object,
     reopen,
     same_points,
     select,
@@ -66,6 +67,34 @@ def test_shade_flat_reaches_only_the_selected_sharer(node):
     bpy.ops.object.shade_flat()
     assert [each.scene_node.primitives[1].smooth for each in (node, twin)] == [False, True]
     assert [evaluated(each).data.polygons[-1].use_smooth for each in (node, twin)] == [False, True]
+
+
+@pytest.mark.parametrize("shape", ["CUBE", "CYLINDER", "CONE"])
+def test_shade_smooth_and_flat_give_what_they_give_any_mesh(shape):
+    node = shape_node(shape)
+    node.modifiers.new("Subdivision", "SUBSURF").show_viewport = False
+    plain = plain_object("Plain", bpy.data.meshes.new("Plain"))
+    faces = [face.vertices[:] for face in evaluated(node).data.polygons]
+    plain.data.from_pydata(vertices(node).tolist(), [], faces)
+    select(plain, node)
+    for shade in (bpy.ops.object.shade_smooth, bpy.ops.object.shade_flat):
+        shade()
+        rebuild(node)
+        close(*([n.vector for n in evaluated(o).data.corner_normals] for o in (node, plain)), 0.01)
+        assert shapes(node) == [shape]
+    node.modifiers[0].show_viewport = True
+    node.scene_node.primitives[0].smooth = True
+    bpy.ops.object.shade_smooth()
+    assert all(face.use_smooth for face in evaluated(node).data.polygons)
+
+
+def test_set_origin_on_one_of_two_equal_nodes():
+    node, twin = shape_node(origin=(3, 0, 0)), shape_node(origin=(0, 5, 0))
+    select(node)
+    before = vertices(node), vertices(twin)
+    bpy.ops.object.origin_set(type="ORIGIN_CURSOR")
+    close((vertices(node), vertices(twin)), before)
+    close((api.pivot_point(node), api.pivot_point(twin)), ((0, 0, 0), (0, 5, 0)))
 
 
 def test_assigning_or_editing_a_material_is_kept(node):

@@ -52,14 +52,7 @@ def sheet(image=None, shape="PLANE", primitive=None, **layer):
     return shape_node(shape, primitive={"material": material} | (primitive or {})), material
 
 
-def cycles_emission():
-    for material in bpy.data.materials:
-        shader = next(n for n in material.node_tree.nodes if n.type == "BSDF_PRINCIPLED")
-        emission = material.node_tree.nodes.new("ShaderNodeEmission")
-        material.node_tree.links.new(
-            shader.inputs["Base Color"].links[0].from_socket, emission.inputs[0]
-        )
-        material.node_tree.links.new(emission.outputs[0], shader.outputs[0].links[0].to_socket)
+def cycles():
     bpy.context.scene.cycles.filter_width = 0.01
     return render("CYCLES")
 
@@ -90,7 +83,7 @@ def test_t1_t2_placement_everywhere(placement, uv, expected):
     api.apply_placement(node)
     close(uv_read_at(render(), *uv), np.mod(expected, 1), 2e-3)
     api.reset_placement(node)
-    close(uv_read_at(cycles_emission(), *uv), np.mod(expected, 1), 2e-3)
+    close(uv_read_at(cycles(), *uv), np.mod(expected, 1), 2e-3)
 
 
 @pytest.mark.parametrize("has_alpha", [False, True])
@@ -180,7 +173,7 @@ def test_four_layers_look_the_same_in_cycles(wrap):
     )
     api.add_layer(material, factor=0.3, repeats=(1, 2), offset=(-0.7, 0))
     node.scene_node.primitives[0].scale = (-1.5, 1, 1)
-    agree_away_from_edges(render(), cycles_emission())
+    agree_away_from_edges(render(), cycles())
     with pytest.raises(api.SceneNodeError, match="4 layers"):
         api.add_layer(material)
 
@@ -191,7 +184,7 @@ def test_keyed_placement_reaches_cycles():
     go_to(11)
     close(uv_read_at(render(), 0.9, 0.5), (0.5, 0.9), 2e-3)
     go_to(5)
-    agree_away_from_edges(render(), cycles_emission())
+    agree_away_from_edges(render(), cycles())
     api.add_layer(material)
     api.reorder_layer(material, 0, 1)
     assert [curve.data_path for curve in curves(material)] == ["scene_node.layers[1].rotation"]
@@ -273,9 +266,7 @@ def test_vertex_colours_multiply():
     mesh.color_attributes.default_color_name = "Paint"
     material = api.add_surface(mode="UNLIT", use_vertex_colors=True, color=(1, 0.5, 1))
     shape_node("MESH", primitive={"mesh": mesh, "material": material})
-    close(
-        [at(picture, 0, 0) for picture in (render(), cycles_emission())], [(1, 0.5, 0, 1)] * 2, 2e-3
-    )
+    close([at(picture, 0, 0) for picture in (render(), cycles())], [(1, 0.5, 0, 1)] * 2, 2e-3)
 
 
 def test_the_rest_of_the_tree_is_the_users():
@@ -288,7 +279,7 @@ def test_the_rest_of_the_tree_is_the_users():
     tree.links.new(invert.outputs[0], shader.inputs["Base Color"])
     api.add_layer(material, color_a=RED[:3], repeats=(1, 1))
     assert shader.inputs["Roughness"].default_value == 0.125
-    close(at(cycles_emission(), 0, 0), (0, 1, 1, 1), 2e-3)
+    close(at(cycles(), 0, 0), (0, 1, 1, 1), 2e-3)
 
 
 def test_an_ordinary_materials_image_stays_under_a_new_layer():
@@ -308,7 +299,7 @@ def test_an_ordinary_materials_image_stays_under_a_new_layer():
     before = render()
     api.add_layer(material, factor=0)
     agree_away_from_edges(before, render())
-    agree_away_from_edges(before, cycles_emission())
+    agree_away_from_edges(before, cycles())
 
 
 def front_view(sample, name):

@@ -53,6 +53,17 @@ class Geometry:
         starts, ends, count = self.corners, self.corners[self.following()], len(self.positions)
         return np.array_equal(np.sort(starts * count + ends), np.sort(ends * count + starts))
 
+    def smoothed(self) -> "Geometry":
+        """One normal for each vertex: that of its faces, weighted by their angles there."""
+        points, following = self.positions[self.corners], self.following()
+        onward = unit(points[following] - points)
+        cosines = np.empty(len(points))
+        cosines[following] = -(onward * onward[following]).sum(axis=1)
+        sums = np.zeros_like(self.positions)
+        np.add.at(sums, self.corners, self.face_normals() * np.arccos(cosines.clip(-1, 1))[:, None])
+        normals, smooth = unit(sums)[self.corners], np.ones_like(self.smooth)
+        return replace(self, normals=normals, smooth=smooth, custom_normals=True)
+
     def transformed(self, matrix: Array) -> "Geometry":
         """A mirroring matrix also reverses the faces, so that they still face outward."""
         order = reversed_corners(self.face_sizes) if matrices.is_mirrored(matrix) else slice(None)

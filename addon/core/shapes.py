@@ -77,13 +77,19 @@ BUILDERS: dict[str, Callable[..., Geometry]] = {
     builder.__name__.upper(): builder
     for builder in (cube, sphere, cylinder, cone, capsule, torus, plane)
 }
-PARAMETERS = {name: tuple(inspect.signature(f).parameters) for name, f in BUILDERS.items()}
+PARAMETERS = {
+    name: (*inspect.signature(builder).parameters, *["smooth_edges"] * (builder is not plane))
+    for name, builder in BUILDERS.items()
+}
 
 
 @lru_cache(maxsize=64)
 def build(shape: str, values: tuple[float, ...]) -> Geometry:
     """`values` follow PARAMETERS[shape]. The result is shared, so do not write to it."""
-    return BUILDERS[shape](**dict(zip(PARAMETERS[shape], values, strict=True)))
+    named = dict(zip(PARAMETERS[shape], values, strict=True))
+    is_rounded = named.pop("smooth_edges", False) and named["smooth"]
+    built = BUILDERS[shape](**named)
+    return built.smoothed() if is_rounded else built
 
 
 def coarser(shape: str, values: tuple[float, ...], segments: int) -> tuple[float, ...]:

@@ -34,7 +34,7 @@ def make_real(nodes: Object | Iterable[Object]) -> list[Object]:
             obj for obj in nodes if obj.type == "MESH" and not (obj.modifiers or obj.rigid_body)
         ]
         pieces = [
-            child_for_primitive(obj, part.index, with_scale=not part.needs_box_uvs)
+            child_for_primitive(obj, part.index, with_scale=not part.is_box_mapped)
             for obj in to_split
             for part in read_parts(obj)[0]
         ]

@@ -49,6 +49,12 @@ class Look(NamedTuple):
     is_animated: bool = False
 
     @property
+    def factor(self) -> Numbers:
+        """The colour to give a format that holds one colour times one image."""
+        is_covered = any(layer.image and layer.blend == "MIX" for layer in self.layers)
+        return (1, 1, 1, self.color[3]) if is_covered else self.color
+
+    @property
     def is_translucent(self) -> bool:
         return self.color[3] < 1 or any(layer.cutout for layer in self.layers)
 

@@ -1,5 +1,6 @@
 """Reading ordinary materials."""
 
+from itertools import chain
 from typing import Any
 
 from bpy.types import Material
@@ -11,6 +12,8 @@ from .rna import plain
 from .stamps import is_tint, tint_stamp
 
 _COLOR_INPUTS = ("Base Color", "Color")
+# How the names start of nodes that stand beside the user's.
+SHADING_PREFIX, EXPORT_PREFIX = "Shading Mode: ", "For Export: "
 
 
 def upstream(socket: Any) -> Any:
@@ -23,9 +26,32 @@ def upstream(socket: Any) -> Any:
     return None
 
 
+def output_node(material: Material) -> Any:
+    """The user's, or None."""
+    tree = material.node_tree
+    others = (
+        node for node in tree.nodes if node.type == "OUTPUT_MATERIAL" and node.inputs[0].links
+    )
+    outputs = filter(None, chain([tree.get_output_node("ALL")], others))
+    return next(
+        (o for o in outputs if not o.name.startswith((SHADING_PREFIX, EXPORT_PREFIX))), None
+    )
+
+
+def image_node(socket: Any) -> Any:
+    """The nearest one that feeds an input, or None."""
+    waiting, seen = [socket] if socket else [], set()
+    for source in filter(None, map(upstream, waiting)):
+        if source.node.type == "TEX_IMAGE":
+            return source.node
+        waiting += [] if source.node in seen else source.node.inputs
+        seen.add(source.node)
+    return None
+
+
 def shader_node(material: Material) -> Any:
     """The shader nearest to the output that takes a colour, or None."""
-    output = material.node_tree.get_output_node("ALL")
+    output = output_node(material)
     waiting, seen = [output] if output else [], set()
     for node in waiting:
         if node.type != "BSDF_TRANSPARENT" and any(name in node.inputs for name in _COLOR_INPUTS):
@@ -39,6 +65,11 @@ def shader_node(material: Material) -> Any:
 def color_input(material: Material) -> Any:
     node = shader_node(material)
     return node and next(node.inputs[name] for name in _COLOR_INPUTS if name in node.inputs)
+
+
+def alpha_input(material: Material) -> Any:
+    node = shader_node(material)
+    return node and node.inputs.get("Alpha")
 
 
 def as_paint(material: Material | None) -> Paint:

@@ -13,7 +13,7 @@ from ..core.geometry import Geometry
 from . import animation, meshes
 from .node import node_of
 from .primitive import NodePrimitive
-from .surface import uses_box_mapping
+from .surface import BOX_UV_MAP, attributes_read
 
 Numbers = tuple[float, ...]
 
@@ -56,8 +56,20 @@ class Part(NamedTuple):
         return self.geometry_key, self.order, self.location, self.rotation, self.scale, self.pivot
 
     @property
-    def needs_box_uvs(self) -> bool:
-        return any(uses_box_mapping(paint.material) for paint in self.paints)
+    def needs(self) -> list[str]:
+        """The attributes that its surfaces read from the real mesh."""
+        if not (self.material or self.mesh):
+            return []
+        return sorted({name for paint in self.paints for name in attributes_read(paint.material)})
+
+    @property
+    def is_box_mapped(self) -> bool:
+        return BOX_UV_MAP in self.needs
+
+    @property
+    def box_size(self) -> Numbers:
+        """The scale that the real mesh's box mapping is laid out for."""
+        return tuple(abs(factor) or 1 for factor in self.scale)
 
     @property
     def positions(self) -> Array:

@@ -141,6 +141,11 @@ class NodePrimitive(PropertyGroup):
     smooth: BoolProperty(
         name="Smooth", description="Shade curved sides smoothly", default=True, **STATIC
     )
+    smooth_edges: BoolProperty(
+        name="Smooth Edges",
+        description="With Smooth, shade across sharp edges too, as Shade Smooth does",
+        **STATIC,
+    )
 
     location: FloatVectorProperty(
         name="Location", description="Position in the node", subtype="TRANSLATION", **KEYABLE

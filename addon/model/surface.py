@@ -22,7 +22,9 @@ from ..core.arrays import Array
 from .changes import HIDDEN, KEYABLE, STATIC
 
 MOST_LAYERS = 4
-BOX_UV_MAP = "Box"
+# Attributes of real meshes.
+BOX_UV_MAP, BOX_AXES, VERTEX_COLORS = "Box", "Box Axes", "Color"
+NORMAL_ATTRIBUTES = {"NONE": "Shape Normal", "MODEL": "Model Normal"}
 PLACEMENT = ("offset", "rotation", "scale", "pivot")
 
 
@@ -137,7 +139,7 @@ class Surface(PropertyGroup):
     version: IntProperty(**HIDDEN)
     mode: _choice(
         "Shading",
-        "How GLSL shades it",
+        "How it is shaded",
         ("LIT", "Lit", "With studio lights"),
         ("UNLIT", "Unlit", "The colour as it is"),
         ("NORMALS", "Normals", "X, Y and Z as red, green and blue"),
@@ -213,5 +215,14 @@ def has_surface(material: Material | None) -> bool:
     return material is not None and material.is_property_set("scene_node")
 
 
-def uses_box_mapping(material: Material | None) -> bool:
-    return has_surface(material) and any(x.mapping == "BOX" for x in surface_of(material).layers)
+def attributes_read(material: Material | None) -> set[str]:
+    """Those that a mesh may not have."""
+    if not has_surface(material):
+        return set()
+    surface = surface_of(material)
+    found = {BOX_UV_MAP for layer in surface.layers if layer.mapping == "BOX"}
+    if surface.use_vertex_colors:
+        found.add(VERTEX_COLORS)
+    if surface.mode == "NORMALS" and surface.normal_transform in NORMAL_ATTRIBUTES:
+        found.add(NORMAL_ATTRIBUTES[surface.normal_transform])
+    return found

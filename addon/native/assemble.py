@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 import bmesh
 import bpy
@@ -11,30 +11,25 @@ import numpy as np
 from bpy.types import Mesh, Object
 
 from ..core import geometry, matrices
-from ..core.arrays import Array
 from ..model import meshes, pose
 from ..model.meshes import UV_MAP
-from ..model.parts import Part
-from ..model.surface import BOX_UV_MAP
-
-
-class Piece(NamedTuple):
-    part: Part
-    matrix: Array
-    slots: list[int]  # In the finished mesh, for each of the part's paints.
+from . import attributes
+from .attributes import Piece
 
 
 def assemble(pieces: Sequence[Piece], materials: list[Any], spare: Mesh | None = None) -> Mesh:
     """Vertices come in the order of the pieces. `spare` may be emptied and used again."""
     if len(pieces) == 1 and pieces[0].part.mesh:
-        return _transformed_copy(pieces[0], materials)
-    mesh = spare or bpy.data.meshes.new("Node")
-    mesh.clear_geometry()
-    _set_materials(mesh, materials)
-    if any(piece.part.mesh for piece in pieces):
-        _join(mesh, pieces)
-    elif pieces:
-        _fill(mesh, pieces, UV_MAP)
+        mesh = _transformed_copy(pieces[0], materials)
+    else:
+        mesh = spare or bpy.data.meshes.new("Node")
+        mesh.clear_geometry()
+        _set_materials(mesh, materials)
+        if any(piece.part.mesh for piece in pieces):
+            _join(mesh, pieces)
+        elif pieces:
+            _fill(mesh, pieces, UV_MAP)
+    attributes.add_others(mesh, pieces)
     return mesh
 
 
@@ -55,11 +50,6 @@ def _set_materials(mesh: Mesh, materials: list[Any]) -> None:
             mesh.materials.append(material)
 
 
-def _set_attribute(mesh: Mesh, name: str, kind: str, domain: str, values: Array) -> None:
-    layer: Any = mesh.attributes.get(name) or mesh.attributes.new(name, kind, domain)  # type: ignore[arg-type]
-    layer.data.foreach_set("vector" if values.ndim > 1 else "value", values.ravel())
-
-
 def _fill(mesh: Mesh, pieces: Sequence[Piece], uv_map: str) -> None:
     shapes = [piece.part.geometry.transformed(piece.matrix) for piece in pieces]
     merged = geometry.merge(shapes)
@@ -68,40 +58,16 @@ def _fill(mesh: Mesh, pieces: Sequence[Piece], uv_map: str) -> None:
     mesh.polygons.add(len(merged.face_sizes))
     mesh.polygons.foreach_set("loop_start", merged.face_starts.astype(np.int32))
     slots = np.repeat([piece.slots[0] for piece in pieces], [len(s.face_sizes) for s in shapes])
-    _set_attribute(mesh, "position", "FLOAT_VECTOR", "POINT", merged.positions.astype(np.float32))
-    _set_attribute(mesh, ".corner_vert", "INT", "CORNER", merged.corners.astype(np.int32))
-    _set_attribute(mesh, "sharp_face", "BOOLEAN", "FACE", ~merged.smooth)
-    _set_attribute(mesh, "material_index", "INT", "FACE", slots.astype(np.int32))
+    attributes.put(mesh, "position", "FLOAT_VECTOR", "POINT", merged.positions.astype(np.float32))
+    attributes.put(mesh, ".corner_vert", "INT", "CORNER", merged.corners.astype(np.int32))
+    attributes.put(mesh, "sharp_face", "BOOLEAN", "FACE", ~merged.smooth)
+    attributes.put(mesh, "material_index", "INT", "FACE", slots.astype(np.int32))
     mesh.uv_layers.new(name=uv_map, do_init=False)
-    _set_attribute(mesh, uv_map, "FLOAT2", "CORNER", merged.uvs.astype(np.float32))
-    if any(piece.part.needs_box_uvs for piece in pieces):
-        _set_box_uvs(mesh, pieces)
+    attributes.put(mesh, uv_map, "FLOAT2", "CORNER", merged.uvs.astype(np.float32))
+    attributes.add_box_uvs(mesh, pieces)
     mesh.update(calc_edges=True)
     if merged.custom_normals:
         mesh.normals_split_custom_set(merged.normals.tolist())
-
-
-def _set_box_uvs(mesh: Mesh, pieces: Sequence[Piece]) -> None:
-    """Box mapping as a UV map, which every renderer and exporter understands."""
-    blocks = []
-    for part, matrix, _ in pieces:
-        if source := part.mesh:
-            corners, sizes = meshes.corner_vertices(source), meshes.face_sizes(source)
-            normals = meshes.corner_face_normals(source)
-        else:
-            corners, sizes, normals = (
-                part.geometry.corners,
-                part.geometry.face_sizes,
-                part.geometry.face_normals(),
-            )
-        uvs = geometry.box_uvs(
-            geometry.box_coordinates(part.positions[corners], normals), part.scale
-        )
-        blocks.append(
-            uvs[geometry.reversed_corners(sizes)] if matrices.is_mirrored(matrix) else uvs
-        )
-    mesh.uv_layers.new(name=BOX_UV_MAP, do_init=False)
-    _set_attribute(mesh, BOX_UV_MAP, "FLOAT2", "CORNER", np.concatenate(blocks, dtype=np.float32))
 
 
 def _transformed_copy(piece: Piece, materials: list[Any]) -> Mesh:
@@ -121,9 +87,8 @@ def _transformed_copy(piece: Piece, materials: list[Any]) -> Mesh:
     _set_materials(mesh, materials)
     slots = np.array(piece.slots, np.int32)[meshes.face_slots(source, len(piece.slots))]
     if slots.any() or "material_index" in mesh.attributes:
-        _set_attribute(mesh, "material_index", "INT", "FACE", slots)
-    if piece.part.needs_box_uvs and BOX_UV_MAP not in mesh.uv_layers:
-        _set_box_uvs(mesh, [piece])
+        attributes.put(mesh, "material_index", "INT", "FACE", slots)
+    attributes.add_box_uvs(mesh, [piece])
     mesh.update()
     return mesh
 

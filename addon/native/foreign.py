@@ -75,6 +75,8 @@ def _absorb_smoothing(obj: Object, mesh: Mesh) -> bool:
     if flat.any() != flat.all() or any(primitive.shape == "MESH" for primitive in primitives):
         return False
     for primitive in primitives:
+        # The first Shade Smooth undoes a Shade Flat. After that, only the edges are left.
+        primitive.smooth_edges = primitive.smooth and not flat.any()
         primitive.smooth = not flat.any()
     return True
 

@@ -13,8 +13,9 @@ from ..model.node import node_of
 from ..model.part_motion import COLOR, TRANSFORM
 from ..model.parts import PRIMITIVES, Part, at_rest, local_matrices, read_parts
 from ..model.stamps import mesh_stamp, recipe_of
-from . import colors, keys, morphs, tints
-from .assemble import Piece, assemble
+from . import keys, morphs, paint_motion, tints
+from .assemble import assemble
+from .attributes import Piece
 from .index import RecipeIndex
 
 index = RecipeIndex("meshes", recipe_of)
@@ -26,7 +27,7 @@ def recipe(obj: Object, parts: list[Part], motions: list[str]) -> str:
     ingredients = [
         (
             part.placed_geometry,
-            part.needs_box_uvs,
+            part.needs,
             [(m and m.name_full, color) for m, color in part.paints],
         )
         for part in parts
@@ -119,7 +120,7 @@ def _plan(obj: Object, shown: list[Part], recolored: list[Part], *, with_pose: b
         posed = {part.index: part.color for part in recolored}
         parts = [p._replace(color=posed.get(p.index, p.color)) for p in at_rest(obj, shown)]
         motions = [part_motion.fingerprint(obj, part, TRANSFORM) for part in parts]
-        animators = [None if p.index in posed else colors.animator(obj, p) for p in parts]
+        animators = [None if p.index in posed else paint_motion.animator(obj, p) for p in parts]
     timing = motions + [animator.fingerprint for animator in animators if animator]
     wanted = recipe(obj, parts, timing + [obj.name_full] * with_pose)  # A pose is not for sharing.
     moving = list(compress(parts, motions))
@@ -142,16 +143,43 @@ def _replace(obj: Object, plan: _Plan, inspections: Inspections) -> None:
         to_object = pose.into_object(obj) @ local_matrices(plan.parts)
         pieces = list(map(Piece, plan.parts, to_object, plan.slots))
         mesh = assemble(pieces, plan.materials, old if is_spare and not obj.vertex_groups else None)
-    obj.data = mesh
-    if recipe_of(old) and not old.users:
-        with keys.discarding_actions(old.shape_keys):
-            bpy.data.meshes.remove(old, do_unlink=bool(old.shape_keys))
+    _swap(obj, mesh)
     if is_new:
         if plan.moving:
             morphs.Morphs(obj, plan.parts).add(plan.moving, with_pose=plan.with_pose)
         mesh.name = obj.name if plan.parts else "No Primitives"
         inspections.stamp(obj, plan.recipe)
     tints.discard_unused(old_materials)
+
+
+def unshare(obj: Object) -> bool:
+    is_shared = _has_derived_mesh(obj) and mesh_of(obj).users > 1
+    if is_shared:
+        obj.data = mesh_of(obj).copy()
+    return is_shared
+
+
+def share_again(obj: Object) -> None:
+    if not _has_derived_mesh(obj):
+        return
+    own, inspections = mesh_of(obj), Inspections()
+    shared = index.get(recipe_of(own))
+    is_equal = shared and shared != own and shared.materials[:] == own.materials[:]
+    if is_equal and not (inspections.edits(own, obj) or inspections.edits(shared, obj)):
+        _swap(obj, shared)
+
+
+def _has_derived_mesh(obj: Object) -> bool:
+    return obj.type == "MESH" and obj.mode == "OBJECT" and bool(recipe_of(mesh_of(obj)))
+
+
+def _swap(obj: Object, mesh: Mesh) -> None:
+    old = mesh_of(obj)
+    if old != mesh:  # Even the same mesh would have Blender work out all relations again.
+        obj.data = mesh
+    if recipe_of(old) and not old.users:
+        with keys.discarding_actions(old.shape_keys):
+            bpy.data.meshes.remove(old, do_unlink=bool(old.shape_keys))
 
 
 def new_object(name: str) -> Object:

@@ -10,7 +10,8 @@ from ..model import pose
 from ..model.parts import local_matrices, read_part
 from ..model.primitive import NodePrimitive
 from . import keys
-from .assemble import Piece, assemble
+from .assemble import assemble
+from .attributes import Piece
 
 
 def shift(primitive: NodePrimitive, change: Array) -> None:

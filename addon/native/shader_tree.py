@@ -7,10 +7,12 @@ from bpy.types import Material
 
 from .. import compat
 from ..core.arrays import Array
-from ..model.materials import color_input, shader_node
+from ..model import animation
+from ..model.materials import alpha_input, color_input, upstream
 from ..model.rna import plain
 
 TINT_NODE = "MyColor"
+_CONSTANTS = {"RGBA": "ShaderNodeRGB", "VALUE": "ShaderNodeValue"}
 # Socket numbers of a Mix node that works on colours.
 MIX_FACTOR, MIX_A, MIX_B, MIX_RESULT = 0, 6, 7, 2
 
@@ -40,16 +42,26 @@ class Place(NamedTuple):
         )
 
 
-def prepare_for_tint(material: Material, *, with_alpha: bool) -> list[Place]:
+def prepare_for_tint(material: Material, *, with_alpha: bool, is_shared: bool) -> list[Place]:
+    """With `is_shared`, other nodes will read the result too, so it must come from an output."""
     places = [Place(material, "diffuse_color", plain(material.diffuse_color))]
     socket = color_input(material) if compat.has_nodes(material) else None
+    alpha = alpha_input(material) if socket and with_alpha else None
+    for each in filter(None, (socket, alpha) if is_shared else ()):
+        _feed_from_a_node(each)
     if socket:
         places.append(_place(socket, new_mix, (MIX_A, MIX_B, MIX_RESULT), (1, 1, 1, 1)))
-        alpha = shader_node(material).inputs.get("Alpha")
-        if alpha and with_alpha:
-            places.append(_place(alpha, _new_math, (0, 1, 0), 1.0))
-            material.surface_render_method = "BLENDED"
+    if alpha:
+        places.append(_place(alpha, _new_math, (0, 1, 0), 1.0))
+        material.surface_render_method = "BLENDED"
     return places
+
+
+def _feed_from_a_node(socket: Any) -> None:
+    if not socket.is_linked:
+        node = socket.id_data.nodes.new(_CONSTANTS[socket.type])
+        node.outputs[0].default_value = socket.default_value
+        socket.id_data.links.new(node.outputs[0], socket)
 
 
 def _new_math(tree: Any, operation: str) -> Any:
@@ -59,8 +71,13 @@ def _new_math(tree: Any, operation: str) -> Any:
 
 
 def _place(socket: Any, new_node: Any, numbers: tuple[int, ...], one: Any) -> Place:
-    if not socket.is_linked:
-        return Place(socket, "default_value", plain(socket.default_value))
+    source = upstream(socket) or socket
+    is_alone = source.node.bl_idname == _CONSTANTS[socket.type] and len(source.links) == 1
+    # glTF reads one constant, not a product of two.
+    if source == socket or (
+        is_alone and not animation.is_animated(socket.id_data, source.path_from_id())
+    ):
+        return Place(source, "default_value", plain(source.default_value))
     tree = socket.id_data
     first, second, result = numbers
     node = new_node(tree, "MULTIPLY")

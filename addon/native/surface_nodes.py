@@ -14,11 +14,11 @@ from ..core import matrices, sampling
 from ..core.arrays import Array
 from ..model import animation, materials
 from ..model.animation import Clip
-from ..model.looks import image_key
+from ..model.looks import image_key, read_look
 from ..model.meshes import digest
 from ..model.motion import Channels
-from ..model.surface import PLACEMENT, Surface, SurfaceLayer, surface_of
-from . import keys, relays
+from ..model.surface import BOX_AXES, PLACEMENT, Surface, SurfaceLayer, surface_of
+from . import export_nodes, keys, relays, shading_nodes
 from .shader_tree import MIX_A, MIX_B, MIX_FACTOR, MIX_RESULT, new_mix
 
 PREFIX = "Scene Node "
@@ -26,6 +26,8 @@ _ENDS = {"color": "Surface Color", "alpha": "Surface Alpha"}
 _EXTENSIONS = {"REPEAT": "REPEAT", "CLAMP": "EXTEND", "MIRROR": "MIRROR"}
 _OPAQUE_DEPTHS = (8, 24, 48, 96)
 _COLUMN = 220
+_STRETCH = "Stretch"
+_STRETCH_AXES = {4: [0, 1, 1], 5: [1, 2, 2]}  # A Mix node's vectors, and the scales that they take.
 
 
 class _Builder:
@@ -93,6 +95,8 @@ class _Builder:
             (mapping.inputs["Rotation"], placement[1:2], lambda angle: angle * (0, 0, 1)),
             (mapping.inputs["Scale"], placement[2:3], lambda scale: _padded(scale, 1)),
         ]
+        if layer.mapping == "BOX":
+            self._stretch(mapping.inputs["Scale"], placement[2], row)
         if layer.kind == "CHECKER":
             return self._checker(layer, mapping.outputs[0], row), None
         texture = self.node("ShaderNodeTexImage", 4.5, row)
@@ -100,6 +104,22 @@ class _Builder:
         texture.interpolation = "Closest" if layer.pixelated else "Linear"
         self.connect(mapping.outputs[0], texture.inputs["Vector"])
         return texture.outputs["Color"], texture.outputs["Alpha"] if _has_alpha(layer) else None
+
+    def _stretch(self, socket: Any, scale: str, row: int) -> None:
+        """Lets box mapping follow an animated scale. Exporters read the value under the link."""
+        axes = self.node("ShaderNodeAttribute", 11, row)
+        axes.attribute_name = BOX_AXES
+        choice = self.node("ShaderNodeMix", 10, row)
+        choice.label, choice.data_type, choice.factor_mode = _STRETCH, "VECTOR", "NON_UNIFORM"
+        self.connect(axes.outputs["Vector"], choice.inputs[1])
+        for number in _STRETCH_AXES:
+            choice.inputs[number].default_value = (1, 1, 1)
+        size, product = (self.node("ShaderNodeVectorMath", column, row) for column in (9, 8))
+        size.operation, product.operation = "ABSOLUTE", "MULTIPLY"
+        self.connect(choice.outputs[1], size.inputs[0])
+        self.connect(size.outputs[0], product.inputs[0])
+        self.feeds.append((product.inputs[1], [scale], lambda values: _padded(values, 1)))
+        self.connect(product.outputs[0], socket)
 
     def _checker(self, layer: SurfaceLayer, uv: Any, row: int) -> Any:
         cells = self.node("ShaderNodeVectorMath", 5, row)
@@ -134,22 +154,49 @@ class _Builder:
 
 
 def write(material: Material) -> None:
+    """The recipe has a word for each set of nodes, and only a set that differs is made again."""
     surface = surface_of(material)
-    recipe = _recipe(material, surface) if surface.decides_color else ""
-    if recipe == surface.nodes_recipe:
+    if not (surface.decides_color or surface.nodes_recipe or shading_nodes.is_needed(material)):
         return
-    surface.nodes_recipe = recipe
     compat.give_nodes(material)
+    layers = _recipe(material, surface) if surface.decides_color else ""
+    steps: tuple[tuple[Callable[[], Any], Callable[[Material], None]], ...] = (
+        (lambda: layers, _write_layers),
+        (lambda: layers and digest(layers, export_nodes.ingredients(material)), _write_export),
+        (lambda: shading_nodes.recipe(material), shading_nodes.write),
+    )
+    words = [*surface.nodes_recipe.split(" "), "", ""][: len(steps)]
+    for number, (recipe, make) in enumerate(steps):
+        if recipe() != words[number]:
+            make(material)
+            words[number] = recipe()
+    surface.nodes_recipe = " ".join(words).rstrip()
+
+
+def stretch_inputs(material: Material) -> list[tuple[Any, list[int]]]:
+    """Each takes these axes of a primitive's scale, over the scale that its mesh was made for."""
+    nodes = material.node_tree.nodes if material.node_tree else ()
+    found = [node for node in nodes if node.label == _STRETCH and node.name.startswith(PREFIX)]
+    return [(node.inputs[number], axes) for node in found for number, axes in _STRETCH_AXES.items()]
+
+
+def _write_export(material: Material) -> None:
+    has_layers = surface_of(material).decides_color
+    export_nodes.write(material, read_look(material).factor if has_layers else None)
+
+
+def _write_layers(material: Material) -> None:
+    surface = surface_of(material)
     tree = material.node_tree
     keys.move_paths(tree, lambda path: None if path.startswith(f'nodes["{PREFIX}') else path)
     relays.clear(tree)
+    _lead_through_end(tree)
     for node in [node for node in tree.nodes if node.name.startswith(PREFIX)]:
         tree.nodes.remove(node)
     builder = _Builder(material)
-    color, alpha = builder.build() if recipe else (None, None)
-    shader = materials.shader_node(material)
+    color, alpha = builder.build() if surface.decides_color else (None, None)
     _end(builder, "color", color, materials.color_input(material))
-    _end(builder, "alpha", alpha, shader and shader.inputs.get("Alpha"))
+    _end(builder, "alpha", alpha, materials.alpha_input(material))
     is_keyed = animation.is_keyed(material, "scene_node.")
     if is_keyed:
         keys.clear_mirror(tree)
@@ -159,7 +206,7 @@ def write(material: Material) -> None:
         socket.default_value = convert(*(now.now(path)[None] for path in paths)).squeeze().tolist()
         angle = paths[1] if convert is _folded_offset else ""
         relay.follow(socket.path_from_id("default_value"), paths, convert, angle)
-    if recipe:
+    if surface.decides_color:
         material.diffuse_color = surface.color
     if is_keyed:
         keys.mirror(material, tree, lambda clip: _tracks(builder, clip) + relay.tracks(clip))
@@ -170,7 +217,7 @@ def _recipe(material: Material, surface: Surface) -> str:
     for layer in surface.shown_layers:
         paths += map(layer.path_from_id, (*PLACEMENT, "factor", "repeats", "color_a", "color_b"))
         fixed += [layer.kind, image_key(layer.image), _has_alpha(layer), layer.uv_name]
-        fixed += [layer.blend, layer.wrap, layer.cutout, layer.pixelated]
+        fixed += [layer.mapping, layer.blend, layer.wrap, layer.cutout, layer.pixelated]
     clips = animation.clips(material)
     motions = [Channels(material, clip, paths) for clip in clips or [None]]
     timing = clips and animation.layering(material)
@@ -204,6 +251,15 @@ def _end(builder: _Builder, which: str, source: Any, socket: Any) -> None:
         for target in [link.to_socket for link in end.outputs[0].links] if displaced else ():
             tree.links.new(displaced, target)
         tree.nodes.remove(end)
+
+
+def _lead_through_end(tree: Any) -> None:
+    """What takes the colour without its reroute would lose it with our old nodes."""
+    end = tree.nodes.get(_ENDS["color"])
+    source = end and materials.upstream(end.inputs[0])
+    for target in [link.to_socket for link in source.links] if source else ():
+        if target.node != end and not target.node.name.startswith(PREFIX):
+            tree.links.new(end.outputs[0], target)
 
 
 def _tracks(builder: _Builder, clip: Clip) -> list[keys.Track]:

@@ -11,7 +11,7 @@ from ..model import lookup
 from ..model.changes import journal
 from ..model.node import FORMAT_VERSION
 from ..model.stamps import is_tint
-from ..model.surface import has_surface, surface_of, uses_box_mapping
+from ..model.surface import attributes_read, has_surface, surface_of
 from . import controls, surface_nodes, tints
 
 
@@ -26,7 +26,7 @@ class SurfaceWatch:
     def __init__(self, animated_nodes: set[int]) -> None:
         self.known: set[int] = set()
         self.shaders: dict[int, Any] = {}  # What each one's shader last read as.
-        self._box_mapped: set[int] = set()
+        self._attributes: dict[int, set[str]] = {}  # What each one reads from meshes.
         self._animated_nodes = animated_nodes
 
     def refresh(self, material: Material) -> None:
@@ -40,10 +40,10 @@ class SurfaceWatch:
             if surface.nodes_recipe != before:
                 self._follow(material)
         if self.note(material):
-            journal.dirty |= journal.nodes  # Their meshes gain or lose a UV map.
+            journal.dirty |= journal.nodes  # Their meshes gain or lose an attribute.
 
     def note(self, material: Material) -> bool:
-        """True if it has just started or stopped using box mapping."""
+        """True if it has just come to read other attributes."""
         uid = material.session_uid
         if not has_surface(material) or is_tint(material):
             return False
@@ -51,10 +51,9 @@ class SurfaceWatch:
         self.shaders.pop(uid, None)
         if surface_of(material).has_shader:
             self.shaders[uid] = _shader_state(material)
-        has_changed = uses_box_mapping(material) != (uid in self._box_mapped)
-        if has_changed:
-            self._box_mapped ^= {uid}
-        return has_changed
+        before = self._attributes.get(uid, set())
+        self._attributes[uid] = attributes_read(material)
+        return self._attributes[uid] != before
 
     def on_updated(self, material: Material) -> None:
         if has_surface(material):

@@ -10,10 +10,11 @@ from mathutils import Color
 
 from .. import compat
 from ..model import materials
+from ..model.looks import read_look
 from ..model.meshes import digest
 from ..model.parts import DEFAULT_GREY, WHITE, Paint
 from ..model.stamps import is_tint, tint_stamp
-from . import keys, shader_tree
+from . import export_nodes, keys, shader_tree, shading_nodes
 from .index import RecipeIndex
 
 _KEYED = " keyed "
@@ -85,9 +86,16 @@ def _make(paint: Paint, recipe: str, animator: Animator | None = None) -> Materi
         compat.give_nodes(tint)
         tint.diffuse_color = materials.color_input(tint).default_value = WHITE
     with_alpha = paint.color[3] < 1 or bool(animator and animator.changes_alpha)
-    places = shader_tree.prepare_for_tint(tint, with_alpha=with_alpha)
+    is_flat = shading_nodes.is_needed(tint) and compat.has_nodes(tint)
+    if is_flat:
+        shading_nodes.clear(tint)
+    places = shader_tree.prepare_for_tint(tint, with_alpha=with_alpha, is_shared=is_flat)
     for place in places:
         setattr(place.owner, place.name, place.tinted(np.array([paint.color])).squeeze().tolist())
+    if is_flat:
+        shading_nodes.write(tint)
+    if compat.has_nodes(tint) and (socket := materials.color_input(tint)) and socket.is_linked:
+        export_nodes.write(tint, tuple(np.multiply(read_look(paint.material).factor, paint.color)))
     if animator:
         animator.animate(tint, places)
     stamp = tint_stamp(tint)

@@ -3,6 +3,7 @@
 import os
 import struct
 import tempfile
+import time
 from pathlib import Path
 
 import bpy
@@ -54,6 +55,11 @@ class Window:
         """Lets Blender's event loop run."""
         for _ in range(turns):
             greenlet.getcurrent().parent.switch()
+
+    def pause(self, seconds):
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            self.wait()
 
     def look(self, rotation=(0, 0, 0), distance=12, target=(0, 0, 0), perspective="ORTHO"):
         view = self.space.region_3d

@@ -1,7 +1,5 @@
 """Edit Mode, playback, and rendering while the viewport is in use."""
 
-import time
-
 import bpy
 import numpy as np
 import pytest
@@ -146,9 +144,7 @@ def test_a_large_scene_gets_its_cursor_back_when_the_view_stops(window):
     window.screenshot()
     window.screenshot()
     window.press("WHEELUPMOUSE")
-    deadline = time.monotonic() + 1.5
-    while time.monotonic() < deadline:
-        window.wait()
+    window.pause(1.5)
     x, y = window.pixel_of((0, 0, 0))
     assert (window.screenshot(redraw=False)[y - 14 : y + 14, x - 14 : x + 14, 0] > 0.8).sum() > 15
 
@@ -203,3 +199,56 @@ def test_an_unkeyed_pose_of_a_primitive_shows_until_the_frame_changes(window):
         close(vertices(node).max(), width)
     window.press("RIGHT_ARROW")
     close(vertices(node).max(), 2)
+
+
+def equal_nodes(window):
+    nodes = [shape_node(origin=(x, 0, 0), scale=(1, 1, x + 4)) for x in (-3, 0, 3)]
+    nodes.append(shape_node("CONE", scale=(2, 2, 2), origin=(0, 3, 0)))
+    select(*nodes[1:])
+    window.checkpoint()
+    assert nodes[0].data.users == 3
+    return nodes
+
+
+@pytest.mark.parametrize("through", ["menu", "search"])
+def test_apply_transform_on_equal_nodes(window, through):
+    nodes = equal_nodes(window)
+    before = [vertices(node) for node in nodes]
+    if through == "menu":
+        window.press("A", ctrl=True)
+        window.press("S")
+    else:
+        window.press("F3")
+        window.type("object apply all transforms")
+        window.press("RET")
+    window.wait()
+    assert [node.scale.z for node in nodes] == [1, 1, 1, 1]
+    assert [node.scene_node.primitives[0].scale.z for node in nodes] == [1, 4, 7, 2]
+    for node, points in zip(nodes, before, strict=True):
+        close(vertices(node), points)
+
+
+def test_equal_nodes_share_again_after_the_apply_menu(window):
+    nodes = equal_nodes(window)
+    window.press("A", ctrl=True)
+    assert nodes[0].data.users == 1
+    window.press("ESC", "A")
+    window.pause(0.5)
+    assert (nodes[0].data.users, len(bpy.data.meshes)) == (3, 2)
+
+
+def test_undo_during_playback_hides_nothing(window):
+    window.space.shading.color_type = "SINGLE"
+    crowd = api.add_node()
+    for _ in range(200):
+        api.add_primitive(crowd, "CUBE", color=RED)
+    key(crowd, "location", {1: (0, 0, 0), 250: (0, 0.1, 0)})
+    window.checkpoint()
+    crowd.scene_node.origin.x = 3
+    window.checkpoint()
+    window.press("SPACE")
+    window.undo()
+    assert [hue(color) for color in window.colors_at((0.3, 0.3, 1), (3.3, 0.3, 1))] == ["R", ""]
+    window.run(bpy.ops.screen.animation_cancel)
+    crowd = bpy.data.objects["Node"]
+    assert (crowd.visible_get(), len(vertices(crowd))) == (True, 1600)
