@@ -11,7 +11,7 @@ from .draw import engine, viewport
 from .model.node import DerivedState, SceneNode
 from .model.primitive import Anchor, NodePrimitive, Unplaced
 from .model.settings import SceneSettings
-from .model.stamps import MeshStamp, SlotStamp, TintStamp
+from .model.stamps import MeshStamp, PlaceStamp, SlotStamp, TintStamp
 from .model.surface import ShaderTexture, ShaderUniforms, Surface, SurfaceLayer
 from .ui import (
     apply_menu,
@@ -42,6 +42,7 @@ _CLASSES: tuple[Any, ...] = (
     SceneNode,
     SlotStamp,
     MeshStamp,
+    PlaceStamp,
     TintStamp,
     SceneSettings,
     *building.CLASSES,

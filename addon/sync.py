@@ -12,13 +12,13 @@ from bpy.types import ID, Depsgraph, Material, Object, Scene
 from bpy_extras.io_utils import ExportHelper
 
 from .draw import viewport
-from .model import animation, lookup, meshes
+from .model import animation, kin, lookup, meshes
 from .model.census import Census
 from .model.changes import Moment, journal
 from .model.stamps import is_tint
 from .model.surface import has_surface
-from .native import mesh, refresh, tints
-from .native.updates import Watch
+from .native import inspections, refresh, tints
+from .native.watch import Watch
 
 _POLL_SECONDS = 0.3
 
@@ -48,6 +48,7 @@ def update(objects: Iterable[Object], moment: Moment = Moment.EVALUATED) -> None
             done = refresh.Refresh(moment).run(objects)
         finally:
             journal.dirty -= uids  # A fault is reported once, not at every update.
+    journal.touch(obj.session_uid for obj in done)
     for obj in done:
         uid = obj.session_uid
         journal.nodes.add(uid)
@@ -158,18 +159,21 @@ def _before_update(*_: Any) -> None:
 
 @persistent
 def _after_update(_scene: Any, depsgraph: Depsgraph) -> None:
-    _session.watch.check(_session.census.changed())
+    if depsgraph.id_type_updated("SCENE"):  # As it is when objects or their relations change.
+        kin.forget()
+        _session.watch.check(_session.census.changed())
     if journal.nodes or _session.watch.surfaces.known:
         _session.watch.read(depsgraph, may_write=not (is_being_read() or journal.holds))
         flush()
     else:
-        journal.revision += 1
+        journal.touch_everything()
         meshes.forget_all()
 
 
 @persistent
 def _before_frame(scene: Scene, *_: Any) -> None:
     if is_being_read() or journal.holds:
+        kin.forget()
         return
     viewport.lift_veil()
     journal.dirty |= _session.watch.posed
@@ -208,7 +212,7 @@ def _before_output(*_: Any) -> None:
         journal.dirty.update(m.session_uid for m in bpy.data.materials if has_surface(m))
         if journal.nodes or journal.dirty:
             bpy.context.view_layer.update()
-            _session.watch.check_links()
+            _session.watch.check_counts()
             journal.dirty |= _session.watch.animated
             flush(Moment.NEW_FRAME)
             bpy.context.view_layer.update()
@@ -250,9 +254,10 @@ def _survey() -> None:
 
 def _forget() -> None:
     journal.dirty.clear()
-    journal.revision += 1
+    journal.touch_everything()
     meshes.forget_all()
-    mesh.index.reset()
+    kin.forget()
+    inspections.index.reset()
     tints.index.reset()
 
 

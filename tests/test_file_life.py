@@ -83,10 +83,11 @@ def test_nodes_from_another_file(how, tmp_path):
         bpy.context.scene.collection.children.link(kit)
     if how != "link":
         kit.objects[0].scene_node.primitives[0].color = BLUE
+        kit.objects[0].scene_node.origin.z = 1
     reopen(tmp_path / "shot.blend")
     top_camera()
     go_to(11)
-    close(centre(bpy.context.scene.objects["Box"]), (2, 0, 1), 1e-4)
+    close(centre(bpy.context.scene.objects["Box"]), (2, 0, 1 if how == "link" else 2), 1e-4)
     for engine in ("SCENE_NODE", "BLENDER_WORKBENCH"):
         assert hue(at(render(engine), 2, 0)) == ("R" if how == "link" else "B")
 
@@ -156,8 +157,9 @@ def stored_values():
 
     def plain(value):
         if isinstance(value, dict):
+            # A triple of zeros need not be stored.
             ours = ("derived", "nodes_recipe")
-            return {name: plain(item) for name, item in value.items() if name not in ours}
+            return {n: plain(v) for n, v in value.items() if n not in ours and v != (0, 0, 0)}
         return list(map(plain, value)) if isinstance(value, list) else getattr(value, "name", value)
 
     for owner in owners:

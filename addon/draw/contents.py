@@ -58,12 +58,6 @@ def shows_primitives(obj: Object) -> bool:
     )
 
 
-def changes_with_time(obj: Object) -> bool:
-    if shows_primitives(obj):
-        return animation.is_animated(obj, PRIMITIVES)
-    return _is_deformed(obj)
-
-
 class Library:
     """Keyed by content, so nothing in it goes stale. It keeps what some picture still uses."""
 
@@ -72,10 +66,14 @@ class Library:
         self._nodes: WeakValueDictionary[Any, Contents] = WeakValueDictionary()
 
     def contents(self, obj: Object) -> Contents:
+        return self._of_primitives(obj) if shows_primitives(obj) else self._of_mesh(obj)
+
+    def still_contents(self, obj: Object) -> Contents | None:
+        """None for an object that may look different on any frame."""
         if not shows_primitives(obj):
-            return self._of_mesh(obj)
+            return None if _is_deformed(obj) else self._of_mesh(obj)
         if animation.is_animated(obj, PRIMITIVES):
-            return self._of_primitives(obj)
+            return None
         mesh = mesh_of(obj.original)
         key = (recipe_of(mesh), *(m and m.session_uid for m in mesh.materials))
         found = self._nodes.get(key)

@@ -10,9 +10,7 @@ from bpy.types import Context, Depsgraph, Panel, RenderEngine, Scene
 
 from ..core import matrices
 from ..core.arrays import Array, floats
-from ..model.changes import journal
 from ..model.parts import Numbers
-from . import viewport
 from .arrangement import View
 from .film import Film
 from .layout import Filter
@@ -38,9 +36,9 @@ class _Studio:
         self.shot: Any = None
 
     def prepare(
-        self, depsgraph: Depsgraph, wanted: Filter, revision: Any, view: View, size: tuple[int, int]
+        self, depsgraph: Depsgraph, wanted: Filter, shown: Any, view: View, size: tuple[int, int]
     ) -> None:
-        self.picture.update(depsgraph, wanted, revision)
+        self.picture.update(depsgraph, wanted, shown)
         self.upload = self.painter.upload(
             self.picture, view, self.upload, np.ones(len(self.picture.matrices), bool)
         )
@@ -76,7 +74,7 @@ class SceneNodeEngine(RenderEngine):
         size, zoom = _render_region(scene.render, (self.resolution_x, self.resolution_y))
         view = self._camera_view(depsgraph)
         view = view._replace(projection=zoom @ view.projection, height=size[1])
-        studio.prepare(depsgraph, lambda i: i.object.visible_camera, object(), view, size)
+        studio.prepare(depsgraph, Filter(lambda obj: obj.visible_camera, bool), None, view, size)
         samples = _sample_count(scene.display.render_aa)
         for done in range(samples):
             if self.test_break():
@@ -102,8 +100,9 @@ class SceneNodeEngine(RenderEngine):
             context.region.height,
         )
         size = (context.region.width, context.region.height)
-        revision = (journal.revision, bool(space.local_view), space.show_object_viewport_mesh)
-        studio.prepare(depsgraph, viewport.visible_in(space), revision, view, size)
+        wanted = Filter(bool, lambda obj: obj.visible_in_viewport_get(space))
+        shown = bool(space.local_view), space.show_object_viewport_mesh
+        studio.prepare(depsgraph, wanted, shown, view, size)
         samples = _sample_count(scene.display.viewport_aa)
         if studio.film.exposures < samples:
             studio.film.expose(studio.draw, view, _background(scene), samples)

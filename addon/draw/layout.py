@@ -6,14 +6,18 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
-from bpy.types import Depsgraph
+from bpy.types import Depsgraph, Object
 
 from ..core.arrays import Array
 from ..model import lookup
-from .contents import Contents, Library, Style, changes_with_time
+from .contents import Contents, Library, Style
 
 MOST_INSTANCES = 8_000_000
-Filter = Callable[[Any], bool]  # Of a DepsgraphObjectInstance.
+
+
+class Filter(NamedTuple):
+    accepts: Callable[[Object], bool]  # Asked once, until the object is edited.
+    shows: Callable[[Object], bool]  # Of an object, or of what instances it.
 
 
 class Group(NamedTuple):
@@ -25,7 +29,6 @@ class Table:
     """One row for each primitive on show, sorted into groups."""
 
     def __init__(self, users: dict[Contents, list[int]]) -> None:
-        self._kept_alive = list(users)
         owners: dict[Style, list[int]] = defaultdict(list)
         sources: dict[Style, list[int]] = defaultdict(list)
         source = 0
@@ -43,52 +46,71 @@ class Table:
         self.matrices = local[order]
         extras = [extra for contents in users for extra in contents.extras]
         self.extras = np.array(extras, np.float32).reshape(-1, 2, 4)[order]
+        self._places = _joined([list(range(len(c.styles))) for c in users])[order]
+
+    def replace(self, instances: list[int], contents: Contents) -> None:
+        """With contents of the same styles."""
+        rows = np.flatnonzero(np.isin(self.owners, instances))
+        self.matrices[rows] = contents.matrices[self._places[rows]]
+        self.extras[rows] = np.reshape(contents.extras, (-1, 2, 4))[self._places[rows]]
+
+
+class Reading(NamedTuple):
+    """What an object was found to be."""
+
+    is_accepted: bool
+    has_looks: bool
+    contents: Contents | None  # None if it is not accepted, or if it changes with time.
+
+
+# By the object's session UID, and then by the address of an instance's data, or 0.
+Readings = dict[int, dict[int, Reading]]
 
 
 class Layout:
-    """Good for as long as the same objects are on show and nobody edits them."""
+    """Good for as long as the same objects are on show."""
 
-    def __init__(self, depsgraph: Depsgraph, library: Library, wanted: Filter) -> None:
-        self._library = library
-        self._is_changing = []
+    def __init__(
+        self, depsgraph: Depsgraph, library: Library, wanted: Filter, readings: Readings
+    ) -> None:
+        """`readings` are those of an earlier layout that are still true."""
+        self._library, self._wanted = library, wanted
+        self.readings: Readings = {}
+        self._instances: dict[int, list[int]] = defaultdict(list)  # Of each painted object.
         self.problem = ""
         self.is_procedural = False  # A modifier picks instances, and may pick others at any frame.
         users: dict[Contents, list[int]] = defaultdict(list)
-        known: dict[Any, Contents | None] = {}
+        owners: dict[int, tuple[bool, bool]] = {}
         facts, self.owner_uids = [], []
         for index, instance in enumerate(depsgraph.object_instances):
             obj, is_instance = instance.object, instance.is_instance
-            owner = instance.parent if is_instance else obj
-            self.is_procedural |= is_instance and len(owner.modifiers) > 0
-            kind, is_changing = obj.type, False
-            if is_painted := kind == "MESH" and instance.show_self and wanted(instance):
-                key = _identity(obj)
-                if key not in known:
-                    known[key] = None if changes_with_time(obj) else library.contents(obj)
-                if contents := known[key]:
-                    users[contents].append(index)
-                is_changing = contents is None
-            self._is_changing.append(is_changing)
-            self.owner_uids.append(owner.original.session_uid)
-            is_collection = is_instance and owner.instance_type == "COLLECTION"
-            facts.append(
-                (
-                    is_painted,
-                    is_instance,
-                    is_collection,
-                    kind != "EMPTY",
-                    owner.original.select_get(),
-                )
-            )
-        # One for each instance, for `veil`.
+            uid = owner_uid = obj.original.session_uid
+            if uid in readings:
+                self.readings[uid] = readings[uid]
+            reading = self._read(obj, uid, _data_address(obj) if is_instance else 0)
+            if is_instance:
+                owner = instance.parent
+                if (owner_uid := owner.original.session_uid) not in owners:
+                    owners[owner_uid] = wanted.shows(owner), owner.instance_type == "COLLECTION"
+                    self.is_procedural |= len(owner.modifiers) > 0
+                is_shown, is_collection = owners[owner_uid]
+            else:
+                is_shown, is_collection = reading.is_accepted and wanted.shows(obj), False
+            if is_painted := reading.is_accepted and is_shown and instance.show_self:
+                self._instances[uid].append(index)
+                if reading.contents:
+                    users[reading.contents].append(index)
+            self.owner_uids.append(owner_uid)
+            is_changing = is_painted and not reading.contents
+            facts.append((is_painted, is_instance, is_collection, reading.has_looks, is_changing))
+        self._instancers = owners.keys()
+        # One for each instance.
         columns = np.array(facts, bool).reshape(-1, 5).T
-        self.is_painted, self.is_instance, self.can_be_emptied, self.has_looks, self.is_selected = (
-            columns
-        )
-        if (
-            sum(len(contents.styles) * len(rows) for contents, rows in users.items())
-            > MOST_INSTANCES
-        ):
+        self.is_painted, self.is_instance, self.can_be_emptied, self.has_looks = columns[:4]
+        self._is_changing = columns[4].tolist() if columns[4].any() else []
+        selected = depsgraph.view_layer.objects.selected
+        self.is_selected = np.isin(self.owner_uids, [obj.session_uid for obj in selected])
+        if sum(len(c.styles) * len(rows) for c, rows in users.items()) > MOST_INSTANCES:
             self.problem = f"The scene has more than {MOST_INSTANCES:,} primitives"
             self.is_painted[:] = False
             users.clear()
@@ -98,16 +120,44 @@ class Layout:
 
     def read_changing(self, depsgraph: Depsgraph) -> None:
         """Reads again the objects whose own shape or colour is animated."""
-        if not any(self._is_changing):
+        if not self._is_changing:
             return
         users: dict[Contents, list[int]] = defaultdict(list)
         known: dict[Any, Contents] = {}
         for index, instance in compress(enumerate(depsgraph.object_instances), self._is_changing):
-            key = _identity(instance.object)
+            obj = instance.object
+            key = obj.original.session_uid, _data_address(obj)
             if key not in known:
-                known[key] = self._library.contents(instance.object)
+                known[key] = self._library.contents(obj)
             users[known[key]].append(index)
         self.tables = [self._still, Table(users)]
+
+    def read_edited(self, objects: list[Object]) -> bool:
+        """Takes evaluated objects. False if that is not enough, and a new layout is needed."""
+        is_enough = not self.problem
+        for obj in objects:
+            uid = obj.original.session_uid
+            if not is_enough:
+                break
+            before = self.readings.pop(uid)
+            after = self._read(obj, uid, 0)
+            is_enough = (
+                uid not in self._instancers
+                and not (obj.modifiers and self._instancers)
+                and all(_kind(old) == _kind(after) for old in before.values())
+            )
+            if is_enough and after.contents:
+                self._still.replace(self._instances[uid], after.contents)
+        return is_enough
+
+    def _read(self, obj: Object, uid: int, address: int) -> Reading:
+        found = self.readings.setdefault(uid, {})
+        if address not in found:
+            kind = obj.type
+            is_accepted = kind == "MESH" and self._wanted.accepts(obj)
+            contents = self._library.still_contents(obj) if is_accepted else None
+            found[address] = Reading(is_accepted, kind != "EMPTY", contents)
+        return found[address]
 
 
 def instance_matrices(depsgraph: Depsgraph) -> Array:
@@ -116,9 +166,14 @@ def instance_matrices(depsgraph: Depsgraph) -> Array:
     return values.reshape(-1, 4, 4).transpose(0, 2, 1)
 
 
-def _identity(obj: Any) -> tuple[int, int]:
-    return obj.original.session_uid, obj.data.as_pointer()
+def _kind(reading: Reading) -> Any:
+    return reading.is_accepted, reading.has_looks, reading.contents and reading.contents.styles
+
+
+def _data_address(obj: Any) -> int:
+    """A text or a modifier gives instances that have its UID and other data."""
+    return obj.data.as_pointer() if obj.data else 0
 
 
 def _joined(lists: Iterable[list[int]]) -> Array:
-    return np.concatenate([np.empty(0, np.intp), *lists])
+    return np.concatenate([np.empty(0, np.intp), *filter(None, lists)])

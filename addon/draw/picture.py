@@ -8,9 +8,13 @@ from bpy.types import Depsgraph
 
 from ..core.arrays import Array
 from ..model import lookup
+from ..model.changes import journal
 from ..model.looks import Look, read_look
 from .contents import Library
 from .layout import Filter, Layout, instance_matrices
+
+# Blender reports a change of one of these as no more than a move, or not at all if it is keyed.
+_SETTINGS = {"hide_viewport": bool, "show_in_front": bool, "display_type": "i", "mode": "i"}
 
 
 class Picture:
@@ -22,32 +26,45 @@ class Picture:
         self.time = 0.0
         self.version = 0  # Grows whenever any of the above changes.
         self._library = library
+        self._touched: list[int] | None = None  # The journal's list, and how much of it is read.
+        self._touches = 0
+        self._settings: Any = None
         self._signature: Any = None
 
-    def update(self, depsgraph: Depsgraph, wanted: Filter, revision: Any) -> None:
-        """`revision` must change when anything is edited that is not an object's transform."""
+    def update(self, depsgraph: Depsgraph, wanted: Filter, shown: Any) -> None:
+        """`shown` must differ whenever the filter's `shows` may, and is None for a render."""
         scene = depsgraph.scene_eval
         time = scene.frame_current_final * scene.render.fps_base / scene.render.fps
         matrices = instance_matrices(depsgraph)
-        hidden = lookup.column(
-            bpy.data.objects, "hide_viewport", dtype=np.bool_
-        )  # It can be keyed.
-        signature = (revision, len(matrices), hidden.tobytes())
-        if signature != self._signature or (self.layout.is_procedural and time != self.time):
-            self.layout = Layout(depsgraph, self._library, wanted)
+        settings = [
+            lookup.column(bpy.data.objects, n, 1, t).tobytes() for n, t in _SETTINGS.items()
+        ]
+        is_known = shown and journal.touched is self._touched and settings == self._settings
+        edited = set(journal.touched[self._touches :] if is_known else ())
+        signature = (journal.revision, shown, len(matrices))
+        is_later, is_same = time != self.time, is_known and signature == self._signature
+        if not (is_same and self._read_edited(depsgraph, edited, is_later=is_later)):
+            readings = self.layout.readings.items() if is_known else ()
+            still_true = {uid: reading for uid, reading in readings if uid not in edited}
+            self.layout = Layout(depsgraph, self._library, wanted, still_true)
             self._read_looks(depsgraph, kept={})
-        elif time != self.time:
-            self.layout.read_changing(depsgraph)
-            self._read_looks(
-                depsgraph, kept={u: x for u, x in self.looks.items() if not x.is_animated}
-            )
-        elif np.array_equal(matrices, self.matrices):
-            return
-        elif len(self.layout.tables) > 1:
+        elif is_later or edited or not np.array_equal(matrices, self.matrices):
             self.layout.read_changing(depsgraph)  # A modifier or a driver may follow what moved.
-            self._read_looks(depsgraph, kept=self.looks)
-        self._signature, self.time, self.matrices = signature, time, matrices
+            looks = self.looks.items()
+            kept = {u: x for u, x in looks if u not in edited and not (is_later and x.is_animated)}
+            self._read_looks(depsgraph, kept)
+        else:
+            return
+        self._touched, self._touches = journal.touched, len(journal.touched)
+        self._settings, self._signature = settings, signature
+        self.time, self.matrices = time, matrices
         self.version += 1
+
+    def _read_edited(self, depsgraph: Depsgraph, edited: set[int], *, is_later: bool) -> bool:
+        if self.layout.is_procedural and (is_later or edited):
+            return False
+        objects = lookup.find(bpy.data.objects, edited & self.layout.readings.keys())
+        return self.layout.read_edited([obj.evaluated_get(depsgraph) for obj in objects])
 
     @property
     def primitive_count(self) -> int:
@@ -66,7 +83,7 @@ class Picture:
 
     def _read_looks(self, depsgraph: Depsgraph, kept: dict[int, Look]) -> None:
         wanted = {group.style.material for table in self.layout.tables for group in table.groups}
-        if kept and len(self.layout.tables) == 1 and kept.keys() == self.looks.keys():
+        if kept and len(self.layout.tables) == 1 and len(kept) == len(self.looks):
             return
         found = lookup.find(bpy.data.materials, wanted - kept.keys() - {0})
         fresh = {m.session_uid: read_look(m.evaluated_get(depsgraph)) for m in found}

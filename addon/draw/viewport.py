@@ -33,8 +33,8 @@ class _Editor:
         self._plan: tuple[Any, veil.Plan] | None = None
 
     def update(self, context: Any, space: SpaceView3D) -> None:
-        revision = (journal.revision, context.view_layer.name, bool(space.local_view))
-        self.picture.update(context.evaluated_depsgraph_get(), _painted_in(space), revision)
+        shown = context.view_layer.as_pointer(), bool(space.local_view)
+        self.picture.update(context.evaluated_depsgraph_get(), _painted_in(space), shown)
 
     def plan(self, context: Any, *, everything: bool) -> veil.Plan:
         key = (self.picture.layout, self.picture.uncovered.tobytes(), everything)
@@ -93,29 +93,16 @@ def is_painted(space: SpaceView3D) -> bool:
     )
 
 
-def visible_in(space: SpaceView3D) -> Filter:
-    def is_visible(instance: Any) -> bool:
-        owner = instance.parent if instance.is_instance else instance.object
-        return owner.visible_in_viewport_get(space)
-
-    return is_visible
-
-
 def _painted_in(space: SpaceView3D) -> Filter:
-    is_visible = visible_in(space)
+    def accepts(obj: Any) -> bool:
+        is_ours = is_node(obj) or is_stand_in(obj)
+        return is_ours and _is_plain(obj) and obj.mode in ("OBJECT", "EDIT")
 
-    def is_plain(obj: Any) -> bool:
-        return obj.display_type in ("SOLID", "TEXTURED") and not obj.show_in_front
+    return Filter(accepts, lambda obj: obj.visible_in_viewport_get(space) and _is_plain(obj))
 
-    def wanted(instance: Any) -> bool:
-        obj = instance.object
-        if not (
-            (is_node(obj) or is_stand_in(obj)) and is_plain(obj) and obj.mode in ("OBJECT", "EDIT")
-        ):
-            return False
-        return (not instance.is_instance or is_plain(instance.parent)) and is_visible(instance)
 
-    return wanted
+def _is_plain(obj: Any) -> bool:
+    return obj.display_type in ("SOLID", "TEXTURED") and not obj.show_in_front
 
 
 def _before_window(context: Any) -> None:

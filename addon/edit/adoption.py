@@ -10,6 +10,7 @@ from ..core import matrices
 from ..core.arrays import floats
 from ..model import animation, pose
 from ..model.errors import SceneNodeError, require_editable, why_locked
+from ..model.kin import Children
 from ..model.meshes import mesh_of
 from ..model.node import is_node, node_of
 from .nodes import add_node
@@ -24,7 +25,7 @@ def adopt(objects: Object | Iterable[Object]) -> list[Object]:
     chosen = list(map(require_editable, [objects] if isinstance(objects, Object) else objects))
     if not chosen:
         raise SceneNodeError("Nothing is selected to adopt")
-    children = pose.Children()
+    children = Children()
     family = dict.fromkeys(chosen)
     for obj in (waiting := list(family)):
         found = [child for child in children.of(obj) if child not in family]
@@ -54,7 +55,7 @@ def can_convert(obj: Object) -> bool:
     return obj.type == "MESH" and not obj.modifiers and not mesh_of(obj).shape_keys
 
 
-def _node_for(obj: Object, children: pose.Children) -> Object:
+def _node_for(obj: Object, children: Children) -> Object:
     if can_convert(obj):
         return convert(obj)
     if _is_deformed_by_parent(obj):

@@ -13,6 +13,7 @@ from ..core.arrays import Array
 from ..core.decomposition import decompose
 from ..model import animation, pose
 from ..model.errors import SceneNodeError, require_editable, require_editable_node, require_object
+from ..model.kin import Children
 from ..model.node import is_node, node_of
 from ..native import keys, placing, transform
 from . import adoption, primitives
@@ -78,7 +79,7 @@ def fold_into_shape(obj: Object, *, with_rotation: bool) -> None:
     obj.scale = obj.delta_scale = (1, 1, 1)
     if with_rotation:
         set_rotation(obj, np.eye(3))
-    hinge, children = pose.rest_hinge(obj), pose.Children()
+    hinge, children = pose.rest_hinge(obj), Children()
     transform.shift_children(obj, matrices.rigid_inverse(hinge) @ change @ hinge, children)
     for child in children.of(obj):
         if child.parent_type == "OBJECT" and not child.library:
@@ -131,7 +132,7 @@ def merge_nodes(objects: Sequence[Object], target: Object) -> None:
                 primitives.require_movable(source, index, change)
         sync.update(map(adoption.convert, sources))
         changes = [primitives.change_of_space(source, target) for source in sources]
-        children = pose.Children()
+        children = Children()
         for child in [c for source in sources for c in children.of(source) if c not in sources]:
             set_parent(child, target)
         for source, change in zip(sources, changes, strict=True):

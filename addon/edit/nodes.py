@@ -53,9 +53,10 @@ def add_node(
     node = node_of(obj)
     with journal.held():
         node.enabled = True
-        node.origin = values["origin"]
-        node.pivot = node.derived.pivot = values["pivot"]
-        node.pivot_rotation = node.derived.tilt = values["pivot_rotation"]
+        for name in ("origin", "pivot", "pivot_rotation"):
+            transform.assign(node, name, values[name])
+        transform.assign(node.derived, "pivot", values["pivot"])
+        transform.assign(node.derived, "tilt", values["pivot_rotation"])
         transform.write(obj)
     return obj
 

@@ -18,6 +18,7 @@ from ..model.errors import (
 from ..model.node import node_of
 from ..model.primitive import NodePrimitive
 from ..native import editing, empties, keys, mesh, placing
+from ..native.inspections import Inspections
 from ..native.primitive_paths import path_of, renumber
 from .fields import checked_fields
 
@@ -93,7 +94,7 @@ def start_editing(obj: Object, primitive: PrimitiveKey) -> Object:
         if found.shape != "MESH":
             placing.turn_into_mesh(found, np.eye(4))
         stand_in = editing.start(obj, index)
-        mesh.write(obj, mesh.Inspections(), Moment.EVALUATED)
+        mesh.write(obj, Inspections(), Moment.EVALUATED)
         bpy.context.view_layer.update()
         for other in bpy.context.selected_objects:
             other.select_set(False)

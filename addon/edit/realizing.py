@@ -8,7 +8,7 @@ from bpy.types import ID, Material, Mesh, Object
 
 from .. import sync
 from ..model import animation
-from ..model.changes import Moment
+from ..model.changes import Moment, journal
 from ..model.errors import SceneNodeError, require_editable_node
 from ..model.meshes import mesh_of
 from ..model.parts import read_parts
@@ -53,6 +53,7 @@ def make_real(nodes: Object | Iterable[Object]) -> list[Object]:
 
 def _strip_object(obj: Object, plain: dict[ID, Any]) -> None:
     _strip(obj)
+    journal.nodes.discard(obj.session_uid)
     for clip in animation.clips(obj):
         if clip.holder and keys.DERIVED_GROUP in clip.holder.groups:
             group = keys.made_private(clip).holder.groups[keys.DERIVED_GROUP]

@@ -1,5 +1,7 @@
 """Keeps track of which objects are nodes, and notices changes that Blender does not announce."""
 
+from typing import Any
+
 import bpy
 import numpy as np
 from bpy.types import Object
@@ -9,7 +11,12 @@ from . import lookup
 from .changes import journal
 from .node import is_node
 
-_WATCHED = (("delta_location", 3), ("delta_rotation_euler", 3), ("delta_rotation_quaternion", 4))
+_WATCHED: tuple[Any, ...] = (
+    ("delta_location", 3),
+    ("delta_rotation_euler", 3),
+    ("delta_rotation_quaternion", 4),
+    ("rotation_mode", 1, np.int32),
+)
 
 
 class Census:
@@ -17,14 +24,18 @@ class Census:
         journal.nodes = set()
         self._all = np.empty(0, np.int32)
         self._rows: dict[int, int] = {}
+        self._columns: list[Array] = [np.empty(0)]
         self._states = np.empty((0, 11))
 
     def nodes(self) -> list[Object]:
         return [obj for obj in lookup.find(bpy.data.objects, journal.nodes) if is_node(obj)]
 
-    def changed(self) -> list[Object]:
+    def changed(self, *, may_be_others: bool = True) -> list[Object]:
         """Nodes that are new since the last call, or have other deltas or another rotation mode."""
         objects = bpy.data.objects
+        columns = [lookup.column(objects, *field) for field in _WATCHED] if journal.nodes else []
+        if not may_be_others and columns and all(map(np.array_equal, columns, self._columns)):
+            return []
         everyone = lookup.uids(objects)
         found: set[int] = set()
         previous: Array | slice = slice(None)
@@ -39,8 +50,8 @@ class Census:
         if not journal.nodes:
             self._states = self._states[:0]
             return []
-        modes = lookup.column(objects, "rotation_mode", dtype=np.int32)
-        states = np.column_stack([*(lookup.column(objects, *field) for field in _WATCHED), modes])
+        self._columns = columns or [lookup.column(objects, *field) for field in _WATCHED]
+        states = np.column_stack(self._columns)
         differs = (
             (states != self._states[previous]).any(axis=1) if len(self._states) else slice(None)
         )

@@ -1,12 +1,14 @@
 """Records which data-blocks the user has edited, until `sync` catches up with them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
 
 from bpy.types import ID
+
+_MOST_TOUCHES = 100_000
 
 
 class Moment(Enum):
@@ -21,15 +23,31 @@ class Moment(Enum):
 class Journal:
     dirty: set[int] = field(default_factory=set)  # Session UIDs.
     nodes: set[int] = field(default_factory=set)  # Those of every node in the file.
-    revision: int = 0  # Grows whenever a drawing of the scene may be out of date.
+    revision: int = 0  # Grows whenever other objects may be on show, or be selected.
+    # The objects and materials that may look different. A new list means that any may.
+    touched: list[int] = field(default_factory=list)
     on_edit: Callable[[ID], None] | None = None
     holds: int = 0
 
     def record(self, block: ID) -> None:
         self.dirty.add(block.session_uid)
-        self.revision += 1
+        self.touch([block.session_uid])
         if self.on_edit and not self.holds:
             self.on_edit(block)
+
+    def touch(self, uids: Iterable[int]) -> None:
+        self.touched += uids
+        if len(self.touched) > _MOST_TOUCHES:
+            self.touch_everything()
+
+    def touch_everything(self) -> None:
+        self.touched = []
+        self.revision += 1
+
+    @property
+    def state(self) -> tuple[int, int]:
+        """It differs after any edit but a move."""
+        return self.revision, len(self.touched)
 
     @contextmanager
     def held(self) -> Iterator[None]:

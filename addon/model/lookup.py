@@ -7,6 +7,9 @@ import numpy as np
 
 from ..core.arrays import Array
 
+_FEW, _MOST_NAMES = 15, 1000
+_last_known_as: dict[int, str] = {}  # Asking by name is quicker, and the answer is checked.
+
 
 def column(items: Any, name: str, width: int = 1, dtype: Any = np.float32) -> Array:
     """One property of every item in a Blender collection."""
@@ -20,9 +23,16 @@ def uids(blocks: Any) -> Array:
 
 
 def find(blocks: Any, wanted: Collection[int]) -> list[Any]:
-    if not wanted:
-        return []
+    if len(wanted) <= _FEW:
+        found = [blocks.get(_last_known_as.get(uid, "")) for uid in wanted]
+        if [block and block.session_uid for block in found] == list(wanted):
+            return found
     rows = np.flatnonzero(np.isin(uids(blocks), list(wanted))).tolist()
-    # Indexing walks a linked list, which only pays for a few.
-    indexable = blocks if len(rows) < 16 else blocks[:]
-    return [indexable[row] for row in rows]
+    if len(rows) > _FEW:
+        everything = blocks[:]  # Indexing walks a linked list.
+        return [everything[row] for row in rows]
+    found = [blocks[row] for row in rows]
+    if len(_last_known_as) > _MOST_NAMES:
+        _last_known_as.clear()
+    _last_known_as.update((block.session_uid, block.name) for block in found)
+    return found

@@ -68,7 +68,7 @@ def corner_vertices(mesh: Mesh) -> Array:
 
 def face_sizes(mesh: Mesh) -> Array:
     starts = column(mesh.polygons, "loop_start", dtype=np.int32)
-    return np.diff(starts, append=len(mesh.loops))
+    return np.diff(starts, append=np.int32(len(mesh.loops)))
 
 
 def corner_normals(mesh: Mesh) -> Array:
@@ -112,7 +112,7 @@ def fingerprint(mesh: Mesh, *, has_weights: bool = False) -> Fingerprint:
         details.append([(v.index, g.group, g.weight) for v in mesh.vertices for g in v.groups])
     return Fingerprint(
         digest(positions(mesh)),
-        digest(corner_vertices(mesh), face_sizes(mesh).astype(np.int32)),
+        digest(corner_vertices(mesh), face_sizes(mesh)),
         digest(face_values(mesh, "sharp_face", np.bool_)),
         digest(*details),
     )

@@ -31,7 +31,7 @@ class DerivedState(PropertyGroup):
     delta_location: FloatVectorProperty(**HIDDEN)
     delta_rotation_euler: FloatVectorProperty(**HIDDEN)
     delta_rotation_quaternion: FloatVectorProperty(size=4, default=(1, 0, 0, 0), **HIDDEN)
-    rotation_mode: StringProperty(**HIDDEN)
+    rotation_mode: StringProperty(default="XYZ", **HIDDEN)
     recipe: StringProperty(**HIDDEN)  # That of the mesh which the object was given.
     link_count: IntProperty(**HIDDEN)
     pivot_is_keyed: BoolProperty(**HIDDEN)
@@ -47,6 +47,12 @@ class DerivedState(PropertyGroup):
     moved_from_origin: FloatVectorProperty(**HIDDEN)
     edited_index: IntProperty(default=NOT_EDITED, **HIDDEN)  # The primitive in Edit Mode.
     problem: StringProperty(**HIDDEN)  # Shown in the panel.
+
+    def store(self, **values: Any) -> None:
+        """Writes only what differs. Each stored property adds to every save and undo step."""
+        for name, value in values.items():
+            if getattr(self, name) != value:
+                setattr(self, name, value)
 
 
 class SceneNode(PropertyGroup):
@@ -100,7 +106,9 @@ class SceneNode(PropertyGroup):
 
     def count_links(self) -> int:
         """Nothing announces that a primitive was removed, or its mesh or material deleted."""
-        return sum([1 + (p.mesh is not None) + (p.material is not None) for p in self.primitives])
+        primitives = self.primitives[:]
+        links = [p for p in primitives for name in ("mesh", "material") if p.linked(name)]
+        return len(primitives) + len(links)
 
 
 def node_of(obj: Any) -> SceneNode:

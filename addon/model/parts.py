@@ -101,7 +101,7 @@ def read_part(primitive: NodePrimitive, index: int = 0) -> Part:
         primitive.scale[:],
         primitive.pivot[:],
         primitive.color[:],
-        primitive.material,
+        primitive.linked("material"),
     )
 
 
@@ -129,7 +129,7 @@ def has_mesh_in_edit_mode(obj: Object) -> bool:
     """Such a mesh cannot be read until the user leaves it."""
     if bpy.context.mode != "EDIT_MESH":
         return False
-    return any(p.mesh and p.mesh.original.is_editmode for p in node_of(obj).primitives)
+    return any((m := p.linked("mesh")) and m.original.is_editmode for p in node_of(obj).primitives)
 
 
 def rest_parts(obj: Object) -> list[Part]:

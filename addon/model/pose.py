@@ -1,13 +1,11 @@
 """Where nodes are: their properties read into arrays and composed by the core."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
-from typing import Any
+from functools import lru_cache
 
 import bpy
 import numpy as np
-from bpy.types import ChildOfConstraint, Object
+from bpy.types import Object
 from mathutils import Matrix
 
 from ..core import matrices, rotations
@@ -124,31 +122,3 @@ def world_matrix(obj: Object) -> Array:
 def shown_matrix(obj: Object) -> Array:
     """W as Blender has last evaluated it. Unlike `world_matrix`, it is safe while drawing."""
     return floats(obj.matrix_world) @ into_object(obj)
-
-
-class Children:
-    """What follows each object, found once. `Object.children` searches the file at each call."""
-
-    @cached_property
-    def _by_parent(self) -> dict[Object, list[Object]]:
-        found = defaultdict(list)
-        for obj in bpy.data.objects:
-            found[obj.parent].append(obj)
-        return found
-
-    @cached_property
-    def _by_target(self) -> dict[Object, list[Any]]:
-        found = defaultdict(list)
-        for constraint in (
-            c for obj in bpy.data.objects if obj.constraints for c in obj.constraints
-        ):
-            if isinstance(constraint, ChildOfConstraint):
-                found[constraint.target].append(constraint)
-        return found
-
-    def of(self, parent: Object) -> list[Object]:
-        return self._by_parent.get(parent, [])
-
-    def constraints_on(self, target: Object) -> list[Any]:
-        """Child Of constraints."""
-        return self._by_target.get(target, [])

@@ -202,3 +202,7 @@ class NodePrimitive(PropertyGroup):
     def parameters(self) -> tuple[float, ...]:
         """The values that `core.shapes` needs for this shape."""
         return tuple([getattr(self, name) for name in shapes.PARAMETERS.get(self.shape, ())])
+
+    def linked(self, name: str) -> Any:
+        """Its mesh or its material. Reading one that was never set would store a blank."""
+        return getattr(self, name) if self.is_property_set(name) else None

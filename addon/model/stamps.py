@@ -30,12 +30,20 @@ class MeshStamp(PropertyGroup):
     slots: CollectionProperty(type=SlotStamp)
 
 
+class PlaceStamp(PropertyGroup):
+    """A property that the colour multiplies. Its name is its path."""
+
+    is_in_tree: BoolProperty(**HIDDEN)
+    untinted: FloatVectorProperty(size=4, **HIDDEN)
+
+
 class TintStamp(PropertyGroup):
     """On a material that stands for a primitive's colour, times `source` if there is one."""
 
     recipe: StringProperty(**HIDDEN)
     source: PointerProperty(type=Material)
     color: FloatVectorProperty(size=4, default=(1, 1, 1, 1), **HIDDEN)
+    places: CollectionProperty(type=PlaceStamp)
     contents: StringProperty(**HIDDEN)  # The material as we left it.
     blender: StringProperty(**HIDDEN)
 

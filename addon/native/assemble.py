@@ -11,6 +11,7 @@ import numpy as np
 from bpy.types import Mesh, Object
 
 from ..core import geometry, matrices
+from ..core.arrays import Array
 from ..model import meshes, pose
 from ..model.meshes import UV_MAP
 from . import attributes
@@ -24,13 +25,23 @@ def assemble(pieces: Sequence[Piece], materials: list[Any], spare: Mesh | None =
     else:
         mesh = spare or bpy.data.meshes.new("Node")
         mesh.clear_geometry()
-        _set_materials(mesh, materials)
+        set_materials(mesh, materials)
         if any(piece.part.mesh for piece in pieces):
             _join(mesh, pieces)
         elif pieces:
             _fill(mesh, pieces, UV_MAP)
     attributes.add_others(mesh, pieces)
     return mesh
+
+
+def move(mesh: Mesh, pieces: Sequence[Piece]) -> Array:
+    """Puts the vertices of an assembled mesh where the same pieces are now, and returns them."""
+    placed = [part.positions @ matrix[:3, :3].T + matrix[:3, 3] for part, matrix, _ in pieces]
+    positions = np.concatenate(placed, dtype=np.float32)
+    if len(positions):
+        attributes.put(mesh, "position", "FLOAT_VECTOR", "POINT", positions)
+    mesh.update()
+    return positions
 
 
 @contextmanager
@@ -43,11 +54,15 @@ def temporary_object(mesh: Mesh) -> Iterator[Object]:
         bpy.data.objects.remove(obj, do_unlink=False)
 
 
-def _set_materials(mesh: Mesh, materials: list[Any]) -> None:
-    if mesh.materials[:] != materials:
+def set_materials(mesh: Mesh, materials: list[Any]) -> None:
+    """Faces keep their slot numbers if there are as many slots as before."""
+    if len(mesh.materials) != len(materials):
         mesh.materials.clear()
         for material in materials:
             mesh.materials.append(material)
+    for number, material in enumerate(materials):
+        if mesh.materials[number] != material:
+            mesh.materials[number] = material
 
 
 def _fill(mesh: Mesh, pieces: Sequence[Piece], uv_map: str) -> None:
@@ -84,7 +99,7 @@ def _transformed_copy(piece: Piece, materials: list[Any]) -> Mesh:
         if source.has_custom_normals:
             normals = matrices.normals(piece.matrix, meshes.corner_normals(source)[order])
             mesh.normals_split_custom_set(normals.tolist())
-    _set_materials(mesh, materials)
+    set_materials(mesh, materials)
     slots = np.array(piece.slots, np.int32)[meshes.face_slots(source, len(piece.slots))]
     if slots.any() or "material_index" in mesh.attributes:
         attributes.put(mesh, "material_index", "INT", "FACE", slots)

@@ -24,8 +24,11 @@ def ingredients(material: Material) -> list[Any]:
     return [feeding(shader.inputs[:]), last, active_output(material).startswith(EXPORT_PREFIX)]
 
 
-def write(material: Material, color: Numbers | None) -> None:
-    """`color` is what the image is multiplied by. None removes the copy."""
+def write(material: Material, color: Numbers | None) -> Any:
+    """`color` is what the image is multiplied by. None removes the copy.
+
+    Returns the copy, if one is needed.
+    """
     tree: Any = material.node_tree
     if reroute := tree.nodes.get(_REROUTE):
         source = upstream(reroute.inputs[0])
@@ -35,14 +38,14 @@ def write(material: Material, color: Numbers | None) -> None:
     shader = _principled(material)
     row = Row(tree, EXPORT_PREFIX, shader, 900)
     if not (shader and color):
-        return
+        return None
     sources = dict(shader.inputs.items())
     base, alpha = sources["Base Color"], sources["Alpha"]
     image, cutout = materials.image_node(base), materials.image_node(alpha)
     if image and upstream(base).node == image:
         tree.links.new(upstream(base), base)
         if not alpha.is_linked:
-            return
+            return None
     sources |= {"Base Color": image, "Alpha": cutout and cutout.outputs["Alpha"]}
     copy = row.add("BsdfPrincipled", *sources.values(), label="For FBX and OBJ", hide=True)
     copy.inputs["Base Color"].default_value = (*color[:3], 1)
@@ -54,6 +57,7 @@ def write(material: Material, color: Numbers | None) -> None:
     reroute.location = output.location.x - 30, output.location.y - 60
     tree.links.new(shader.outputs[0], reroute.inputs[0])
     tree.links.new(reroute.outputs[0], output.inputs[0])
+    return copy
 
 
 def _principled(material: Material) -> Any:

@@ -23,8 +23,7 @@ def rest_pivot(obj: Object) -> Numbers:
     elif not keyed and node.pivot[:] != rest:
         _remember_move(obj)
         rest = node.pivot[:]
-    derived.pivot_is_keyed = bool(keyed)
-    derived.pivot_moves = bool(keyed) or node.roll_on_ground
+    derived.store(pivot_is_keyed=bool(keyed), pivot_moves=bool(keyed) or node.roll_on_ground)
     return rest
 
 

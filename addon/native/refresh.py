@@ -10,6 +10,7 @@ from ..core import matrices
 from ..model import animation, meshes, pose
 from ..model.changes import Moment
 from ..model.errors import why_locked
+from ..model.kin import Children
 from ..model.materials import as_paint
 from ..model.meshes import mesh_of
 from ..model.motion import PIVOT
@@ -31,6 +32,7 @@ from . import (
     rolling,
     transform,
 )
+from .inspections import Inspections
 
 _MOVEMENT = 1e-7
 
@@ -69,8 +71,8 @@ class Refresh:
 
     def __init__(self, moment: Moment) -> None:
         self.moment = moment
-        self.children = pose.Children()
-        self.inspections = mesh.Inspections()
+        self.children = Children()
+        self.inspections = Inspections()
         self._takers: dict[int, list[Object]] = {}
         self._waiting: list[Object] = []
 
@@ -83,7 +85,7 @@ class Refresh:
                 if is_node(obj) and not why_locked(obj):
                     if needs_mesh_object(obj):
                         obj = empties.swap_for_mesh_object(obj)
-                        self.children = pose.Children()
+                        self.children = Children()
                     self._refresh(obj)
                     done.append(obj)
                 step()
@@ -91,7 +93,7 @@ class Refresh:
 
     def _refresh(self, obj: Object) -> None:
         if editing.finish_if_left(obj):
-            self.children = pose.Children()
+            self.children = Children()
             meshes.forget_all()
         # In any other mode the user is at work on the mesh. It is taken in when they leave.
         has_mesh = obj.type == "MESH"
@@ -122,7 +124,7 @@ class Refresh:
         if node.roll_on_ground and not node.primitives:
             node.derived.problem = "Roll on Ground needs a primitive to roll on"
         elif not has_mesh:
-            node.derived.problem = ""
+            node.derived.store(problem="")
         if refused:
             node.derived.problem = f"{refused} must be a finite number, so it was put back"
 

@@ -15,7 +15,7 @@ def settle(obj: Object) -> None:
     """Switching on puts a level ground under the first keyed pose. Switching off forgets it."""
     node = node_of(obj)
     was_rolling = bool(node.derived.shape)
-    node.derived.shape = shape_key(parts.rest_parts(obj)) if node.roll_on_ground else ""
+    node.derived.store(shape=shape_key(parts.rest_parts(obj)) if node.roll_on_ground else "")
     if not node.roll_on_ground:
         if was_rolling:
             node.property_unset("ground_normal")

@@ -8,8 +8,10 @@ from bpy.types import Material
 from .. import compat
 from ..core.arrays import Array
 from ..model import animation
+from ..model.looks import read_look
 from ..model.materials import alpha_input, color_input, upstream
 from ..model.rna import plain
+from . import export_nodes, shading_nodes
 
 TINT_NODE = "MyColor"
 _CONSTANTS = {"RGBA": "ShaderNodeRGB", "VALUE": "ShaderNodeValue"}
@@ -42,18 +44,26 @@ class Place(NamedTuple):
         )
 
 
-def prepare_for_tint(material: Material, *, with_alpha: bool, is_shared: bool) -> list[Place]:
-    """With `is_shared`, other nodes will read the result too, so it must come from an output."""
+def prepare_for_tint(material: Material, *, with_alpha: bool) -> list[Place]:
     places = [Place(material, "diffuse_color", plain(material.diffuse_color))]
-    socket = color_input(material) if compat.has_nodes(material) else None
-    alpha = alpha_input(material) if socket and with_alpha else None
-    for each in filter(None, (socket, alpha) if is_shared else ()):
-        _feed_from_a_node(each)
-    if socket:
-        places.append(_place(socket, new_mix, (MIX_A, MIX_B, MIX_RESULT), (1, 1, 1, 1)))
+    color = color_input(material) if compat.has_nodes(material) else None
+    if not color:
+        return places
+    alpha = alpha_input(material) if with_alpha else None
+    factor = read_look(material).factor
+    if is_flat := shading_nodes.is_needed(material):
+        shading_nodes.clear(material)
+        for socket in filter(None, (color, alpha)):
+            _feed_from_a_node(socket)  # So that the shading mode's nodes can share it.
+    places.append(_place(color, new_mix, (MIX_A, MIX_B, MIX_RESULT), (1, 1, 1, 1)))
     if alpha:
         places.append(_place(alpha, _new_math, (0, 1, 0), 1.0))
         material.surface_render_method = "BLENDED"
+    if is_flat:
+        shading_nodes.write(material)
+    if color.is_linked and (copy := export_nodes.write(material, factor)):
+        places.append(Place(copy.inputs["Base Color"], "default_value", (*factor[:3], 1)))
+        places.append(Place(copy.inputs["Alpha"], "default_value", factor[3]))
     return places
 
 

@@ -66,7 +66,7 @@ class SurfaceWatch:
         changed = {uid for uid, state in found.items() if state != self.shaders[uid]}
         self.shaders = found
         journal.dirty |= changed
-        journal.revision += bool(changed)
+        journal.touch(changed)
         return bool(changed)
 
     def _follow(self, source: Material) -> None:

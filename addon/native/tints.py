@@ -10,12 +10,12 @@ from mathutils import Color
 
 from .. import compat
 from ..model import materials
-from ..model.looks import read_look
 from ..model.meshes import digest
 from ..model.parts import DEFAULT_GREY, WHITE, Paint
 from ..model.stamps import is_tint, tint_stamp
-from . import export_nodes, keys, shader_tree, shading_nodes
+from . import keys, shader_tree
 from .index import RecipeIndex
+from .shader_tree import Place
 
 _KEYED = " keyed "
 index = RecipeIndex("materials", lambda m: tint_stamp(m).recipe if is_tint(m) else "")
@@ -26,11 +26,13 @@ class Animator(NamedTuple):
 
     fingerprint: str
     changes_alpha: bool
-    animate: Callable[[Material, list[shader_tree.Place]], None]
+    animate: Callable[[Material, list[Place]], None]
 
 
-def material_for(paint: Paint, animator: Animator | None = None) -> Material | None:
-    """Equal paints share one material."""
+def material_for(
+    paint: Paint, animator: Animator | None = None, spares: list[Material] | None = None
+) -> Material | None:
+    """Equal paints share one material. One of the `spares` may be taken and given this colour."""
     if not animator and paint.color == (WHITE if paint.material else DEFAULT_GREY):
         return paint.material
     recipe = digest(paint.material and paint.material.name_full, paint.color)
@@ -38,6 +40,11 @@ def material_for(paint: Paint, animator: Animator | None = None) -> Material | N
     found = index.get(recipe)
     if found and materials.as_paint(found) == paint and not is_edited(found):
         return found
+    # A new material has Blender work out every relation in the scene again.
+    for spare in spares if spares and not animator else ():
+        if _can_take(spare, paint):
+            spares.remove(spare)
+            return _paint(spare, _places(spare), paint, recipe)
     return _make(paint, recipe, animator)
 
 
@@ -74,32 +81,56 @@ def discard_unused(candidates: list[Material | None]) -> None:
 
 
 def _make(paint: Paint, recipe: str, animator: Animator | None = None) -> Material:
-    channels = Color(np.clip(paint.color[:3], 0, 1).tolist()).from_scene_linear_to_srgb()[:]
-    code = bytes(round(channel * 255) for channel in channels).hex().upper()
     if paint.material:
         tint: Any = paint.material.copy()
-        tint.name = f"{paint.material.name} #{code}"
         tint.use_fake_user = False
         tint.asset_clear()
     else:
-        tint = bpy.data.materials.new(f"Color #{code}")
+        tint = bpy.data.materials.new("Color")
         compat.give_nodes(tint)
         tint.diffuse_color = materials.color_input(tint).default_value = WHITE
     with_alpha = paint.color[3] < 1 or bool(animator and animator.changes_alpha)
-    is_flat = shading_nodes.is_needed(tint) and compat.has_nodes(tint)
-    if is_flat:
-        shading_nodes.clear(tint)
-    places = shader_tree.prepare_for_tint(tint, with_alpha=with_alpha, is_shared=is_flat)
+    places = shader_tree.prepare_for_tint(tint, with_alpha=with_alpha)
+    stamp = tint_stamp(tint)
+    stamp.places.clear()
     for place in places:
-        setattr(place.owner, place.name, place.tinted(np.array([paint.color])).squeeze().tolist())
-    if is_flat:
-        shading_nodes.write(tint)
-    if compat.has_nodes(tint) and (socket := materials.color_input(tint)) and socket.is_linked:
-        export_nodes.write(tint, tuple(np.multiply(read_look(paint.material).factor, paint.color)))
+        kept = stamp.places.add()
+        kept.name, kept.is_in_tree = place.path, place.owner.id_data != tint
+        kept.untinted = np.broadcast_to(place.untinted, 4)
     if animator:
         animator.animate(tint, places)
+    return _paint(tint, places, paint, recipe)
+
+
+def _paint(tint: Material, places: list[Place], paint: Paint, recipe: str) -> Material:
+    channels = Color(np.clip(paint.color[:3], 0, 1).tolist()).from_scene_linear_to_srgb()[:]
+    code = bytes(round(channel * 255) for channel in channels).hex().upper()
+    tint.name = f"{paint.material.name if paint.material else 'Color'} #{code}"
+    for place in places:
+        setattr(place.owner, place.name, place.tinted(np.array([paint.color])).squeeze().tolist())
     stamp = tint_stamp(tint)
-    stamp.recipe, stamp.source, stamp.color = recipe, paint.material, paint.color
+    stamp.recipe, stamp.color = recipe, paint.color
+    if stamp.source != paint.material:
+        stamp.source = paint.material
     stamp.contents, stamp.blender = materials.contents(tint), bpy.app.version_string
     index.add(tint)
     return tint
+
+
+def _can_take(spare: Material, paint: Paint) -> bool:
+    stamp = tint_stamp(spare)
+    is_alike = stamp.source == paint.material and (stamp.color[3] < 1) == (paint.color[3] < 1)
+    is_current = stamp.blender == bpy.app.version_string  # Paths differ between versions.
+    is_still = _KEYED not in stamp.recipe and not spare.library
+    return is_alike and is_current and is_still and bool(stamp.places) and not is_edited(spare)
+
+
+def _places(tint: Material) -> list[Place]:
+    found = []
+    for kept in tint_stamp(tint).places:
+        block: Any = tint.node_tree if kept.is_in_tree else tint
+        path, _, name = kept.name.rpartition(".")
+        owner = block.path_resolve(path) if path else block
+        is_alpha = np.isscalar(getattr(owner, name))
+        found.append(Place(owner, name, kept.untinted[0] if is_alpha else kept.untinted[:]))
+    return found

@@ -9,6 +9,7 @@ from mathutils import Euler
 from ..core import matrices
 from ..core.arrays import Array, Values, floats
 from ..model import pose
+from ..model.kin import Children
 from ..model.node import node_of
 from . import constraints
 
@@ -21,7 +22,7 @@ def assign(owner: Any, name: str, values: Values) -> None:
         setattr(owner, name, values)
 
 
-def move_rest(obj: Object, pivot: Values, children: pose.Children) -> None:
+def move_rest(obj: Object, pivot: Values, children: Children) -> None:
     """Changes Q₀, and undoes that for everything that follows the object."""
     node = node_of(obj)
     derived = node.derived
@@ -42,7 +43,7 @@ def write(obj: Object) -> None:
         assign(derived, name, values)
     for name in _still_deltas(obj):
         assign(obj, name, getattr(derived, name))
-    derived.rotation_mode = obj.rotation_mode
+    derived.store(rotation_mode=obj.rotation_mode)
     constraints.write(obj)
 
 
@@ -54,7 +55,7 @@ def is_stale(obj: Object) -> bool:
     )
 
 
-def absorb(obj: Object, children: pose.Children) -> None:
+def absorb(obj: Object, children: Children) -> None:
     """Folds deltas that somebody else wrote into the node, so that the object stays put."""
     node = node_of(obj)
     derived = node.derived
@@ -70,7 +71,7 @@ def absorb(obj: Object, children: pose.Children) -> None:
         node.pivot_rotation = derived.tilt = turn.to_matrix().to_euler()
 
 
-def _repair_after_apply(obj: Object, children: pose.Children) -> None:
+def _repair_after_apply(obj: Object, children: Children) -> None:
     """Apply Transform clears the deltas, but sets each parent inverse as if they remained."""
     derived = node_of(obj).derived
     lost_offset = any(derived.delta_location) and not (
@@ -91,7 +92,7 @@ def _repair_after_apply(obj: Object, children: pose.Children) -> None:
             child.matrix_parent_inverse = pose.as_matrix(np.linalg.pinv(space @ basis))
 
 
-def shift_children(obj: Object, shift: Array, children: pose.Children) -> None:
+def shift_children(obj: Object, shift: Array, children: Children) -> None:
     for child in children.of(obj):
         if child.parent_type == "OBJECT" and not child.library:
             child.matrix_parent_inverse = pose.as_matrix(

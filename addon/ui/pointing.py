@@ -126,7 +126,7 @@ class Snapper:
         return [_in_world(feature, hit.matrix) for feature in features]
 
     def _terrain(self, context: Any, obj: Object) -> Terrain:
-        key = (obj.session_uid, journal.revision, context.scene.frame_current)
+        key = (obj.session_uid, journal.state, context.scene.frame_current)
         if key not in self._terrains:
             self._terrains = dict(list(self._terrains.items())[-3:])
             mesh = meshes.mesh_of(obj.evaluated_get(context.evaluated_depsgraph_get()))

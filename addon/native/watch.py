@@ -7,17 +7,20 @@ import bpy
 from bpy.types import Action, Depsgraph, Material, Mesh, Object
 
 from .. import compat
-from ..model import animation, lookup, meshes, motion
+from ..model import animation, kin, lookup, meshes, motion
 from ..model.census import Census
 from ..model.changes import journal
 from ..model.errors import why_locked
 from ..model.meshes import mesh_of
 from ..model.node import is_node, is_stand_in, node_of
 from ..model.stamps import is_tint, recipe_of
-from . import mesh, refresh, tints
+from ..model.updates import Updates
+from . import refresh, tints
+from .inspections import Inspections
 from .surfaces import SurfaceWatch
 
 _KINDS: tuple[Any, ...] = ("ACTION", "MATERIAL", "MESH", "OBJECT", "SCENE")
+_FEW = 8  # Objects. For more, the census is quicker.
 
 
 class Watch:
@@ -30,6 +33,7 @@ class Watch:
         self.driven: set[int] = set()
         self.computed: set[int] = set()  # See `refresh.needs_each_frame`.
         self.posed: set[int] = set()
+        self._counts: dict[int, int] = {}  # Of primitives.
         self._poses: dict[int, Any] = {}
         self._frame_range: tuple[int, int] | None = None
         self.surfaces = SurfaceWatch(self.animated)
@@ -39,6 +43,7 @@ class Watch:
     def classify(self, obj: Object) -> bool:
         """True if the node has just started or stopped being animated."""
         uid, was_animated = obj.session_uid, obj.session_uid in self.animated
+        self._counts[uid] = len(node_of(obj).primitives)
         is_animated = refresh.needs_watching(obj)
         if is_animated or was_animated:
             for group, is_member in (
@@ -65,21 +70,22 @@ class Watch:
                 journal.dirty.add(obj.session_uid)
 
     def read(self, depsgraph: Depsgraph, *, may_write: bool) -> None:
-        objects: list[Any] = []
-        blocks: list[Any] = []
-        for change in depsgraph.updates:
-            only_moved = change.is_updated_transform and not change.is_updated_geometry
-            if not only_moved or self.trust_nothing:
-                block = change.id.original
-                (objects if isinstance(block, Object) else blocks).append(block)
-            elif self.animated and (moved := change.id.original).session_uid in self.animated:
-                self._check_pose(moved)
-        journal.revision += bool(objects or blocks)
+        found = Updates(depsgraph, trust_nothing=self.trust_nothing)
+        objects, blocks = found.objects, found.blocks
+        journal.touch(block.session_uid for block in found.redrawn)
+        journal.revision += found.may_show_others
+        if len(found.moved) > _FEW:
+            self.check(self._census.changed(may_be_others=False))
+        else:
+            self.check(change.id.original for change in found.moved)
         self.check([*objects, *(obj.parent for obj in objects if is_stand_in(obj))])
-        for obj in (obj for obj in objects if obj.session_uid in self.animated):
-            self._check_pose(obj)
+        if self.animated:
+            others = (change.id.original for change in (*found.moved, *found.shaded))
+            for obj in (obj for obj in (*objects, *others) if obj.session_uid in self.animated):
+                self._check_pose(obj)
         self.trust_nothing = self.has_unread = False
-        self._check_frame_range()
+        if found.may_show_others:
+            self._check_frame_range()
         self._on_actions({block for block in blocks if isinstance(block, Action)})
         self._on_meshes([block for block in blocks if isinstance(block, Mesh)])
         _inspect_meshes(objects)
@@ -93,9 +99,10 @@ class Watch:
         """
         kinds = set(filter(depsgraph.id_type_updated, _KINDS) if depsgraph else _KINDS)
         if "SCENE" in kinds:
+            kin.forget()
             self._check_frame_range()
         if kinds - {"SCENE"}:
-            journal.revision += 1
+            journal.touch_everything()
             journal.dirty |= self.animated | self.surfaces.known
             self.check(self._census.changed())
         if "SCENE" in kinds and kinds & {"ACTION", "OBJECT"}:  # As after a new curve or driver.
@@ -107,12 +114,12 @@ class Watch:
         if obj.session_uid in self.animated:
             self._poses[obj.session_uid] = _pose_state(obj)
 
-    def check_links(self) -> None:
+    def check_counts(self) -> None:
         """For a script's `primitives.remove()`, which nothing announces."""
-        for obj in lookup.find(bpy.data.objects, journal.nodes):
-            node = node_of(obj) if obj.is_property_set("scene_node") else None
-            if node and node.count_links() != node.derived.link_count:
-                journal.dirty.add(obj.session_uid)
+        objects = bpy.data.objects
+        for obj, uid in zip(objects, lookup.uids(objects).tolist(), strict=True):
+            if uid in journal.nodes and len(node_of(obj).primitives) != self._counts.get(uid):
+                journal.dirty.add(uid)
 
     def _check_frame_range(self) -> None:
         """Cyclic curves are followed through all of it."""
@@ -142,7 +149,7 @@ class Watch:
     def _on_meshes(self, updated: list[Mesh]) -> None:
         changed = {data for data in updated if not data.is_editmode and meshes.forget(data)}
         for obj in self._census.nodes() if changed else ():
-            if any(primitive.mesh in changed for primitive in node_of(obj).primitives):
+            if any(primitive.linked("mesh") in changed for primitive in node_of(obj).primitives):
                 journal.dirty.add(obj.session_uid)
 
     def _on_materials(self, updated: list[Material]) -> None:
@@ -167,7 +174,7 @@ def _pose_state(obj: Object) -> Any:
 
 
 def _inspect_meshes(objects: list[Object]) -> None:
-    inspections = mesh.Inspections()
+    inspections = Inspections()
     for obj in objects:
         is_derived = obj.type == "MESH" and is_node(obj) and recipe_of(mesh_of(obj))
         if is_derived and obj.mode == "OBJECT" and inspections.edits(mesh_of(obj), obj):
