@@ -10,6 +10,8 @@ from pathlib import Path
 import bpy
 import numpy as np
 import scenes
+from commands import commands
+from meter import metered
 from report import is_wanted, milliseconds, require_same_coverage, row
 
 from bl_ext.user_default.scene_node import api
@@ -19,24 +21,46 @@ from bl_ext.user_default.scene_node.addon.core.hierarchy import Hierarchy
 
 def building(_folder: Path) -> None:
     times = {}
-    for kind in ("ours", "native", "joined"):
+    for kind in ("ours", "native"):
         scenes.start()
         times[kind] = milliseconds(lambda kind=kind: scenes.build(kind, 3000, 3, keyed=False))
     row("Build 3,000 x 3", times["ours"], native=times["native"])
-    objects = bpy.context.scene.objects[:]
-    row("Adopt 3,000 objects", milliseconds(lambda: api.adopt(objects)), native=times["native"])
+    for meshes in ("one mesh", "a mesh each"):
+        scenes.start()
+        objects = scenes.build("joined", 3000, 3, keyed=False)
+        for number, obj in enumerate(objects if meshes == "a mesh each" else ()):
+            obj.data = obj.data.copy()
+            obj.data.vertices[0].co.x += number / 1e4
+        bpy.context.view_layer.update()
+        adopting = milliseconds(partial(api.adopt, objects))
+        row(f"Adopt 3,000 objects, {meshes}", adopting, native=times["native"])
 
 
 def editing(_folder: Path) -> None:
+    """The setter and our handlers, on a node with three children, as in the middle of a drag."""
     for size in (300, 3000):
         scenes.start()
-        node = scenes.build("ours", size, 3, keyed=False)[5]
+        node = scenes.build("ours", size, 3, keyed=False)[size // 4]
         primitive = node.scene_node.primitives[0]
         for name, owner in (("pivot", node.scene_node), ("scale", primitive), ("color", primitive)):
-            rest = getattr(owner, name)[1:]
-            values = iter([(step / 99, *rest) for step in range(1, 10)])
-            edit = partial(lambda o, n, v: setattr(o, n, next(v)), owner, name, values)
-            row(f"Edit one {name} among {size:,} nodes", milliseconds(edit, 9))
+            rest, times = getattr(owner, name)[1:], []
+            with metered() as meter:
+                for step in range(1, 16):
+                    meter.timed(setattr)(owner, name, (step / 99, *rest))
+                    bpy.context.view_layer.update()
+                    times.append(meter.take())
+            row(f"Edit one {name} among {size:,} nodes", float(np.median(times)))
+
+
+def without_nodes(_folder: Path) -> None:
+    scenes.start()
+    obj = scenes.build("native", 3000, 3)[-1]
+    with metered() as meter:
+        for frame in range(20):
+            obj.location.z = frame
+            bpy.context.view_layer.update()
+            bpy.context.scene.frame_set(frame)
+        row("A move and a frame, 12,000 plain objects", meter.take() / 20)
 
 
 def files(folder: Path) -> None:
@@ -53,9 +77,9 @@ def files(folder: Path) -> None:
             "print(open('/proc/self/status').read())",
         ]
         found[kind] = {
-            "Save": milliseconds(lambda path=path: bpy.ops.wm.save_as_mainfile(filepath=path), 3),
+            "Save": milliseconds(lambda path=path: bpy.ops.wm.save_as_mainfile(filepath=path), 7),
             "Load": milliseconds(lambda path=path: _load(path), 3),
-            "Undo step": milliseconds(bpy.ops.ed.undo_push, 3),
+            "Undo step": milliseconds(bpy.ops.ed.undo_push, 7),
         }
         if Path("/proc/self/status").exists():
             peak = subprocess.check_output(command, text=True).split("VmHWM:")[1].split()[0]
@@ -99,8 +123,11 @@ def rendering(folder: Path) -> None:
 
 
 def core(_folder: Path) -> None:
-    def world_time(parents: np.ndarray) -> float:
-        angles, pivots, offsets = np.random.default_rng(0).normal(size=(3, len(parents), 3))
+    """Blender works in single precision, and three.js in double."""
+
+    def world_time(parents: np.ndarray, dtype: type) -> float:
+        values = np.random.default_rng(0).normal(size=(3, len(parents), 3))
+        angles, pivots, offsets = values.astype(dtype)
         plan = Hierarchy(parents)
         work = lambda: plan.world(matrices.node_local(offsets, rotations.euler(angles), pivots))  # noqa: E731
         return milliseconds(work, 9)
@@ -108,11 +135,11 @@ def core(_folder: Path) -> None:
     def tree(size: int) -> np.ndarray:
         return (np.arange(size) - 1) // 3
 
-    row(
-        "Core: a chain of 10,000", world_time(np.arange(10_000) - 1), bushy=world_time(tree(10_000))
-    )
     peers = {"threejs": float(time)} if (time := os.environ.get("THREE_JS_MS")) else {}
-    row("Core: 100,000 world matrices", world_time(tree(100_000)), **peers)
+    for name, dtype in (("single", np.float32), ("double", np.float64)):
+        chain, bushy = (world_time(p, dtype) for p in (np.arange(10_000) - 1, tree(10_000)))
+        row(f"Core, {name}: a chain of 10,000", chain, bushy=bushy)
+        row(f"Core, {name}: 100,000 world matrices", world_time(tree(100_000), dtype), **peers)
 
 
 def large_inputs(_folder: Path) -> None:
@@ -188,6 +215,8 @@ def run() -> None:
         core,
         building,
         editing,
+        commands,
+        without_nodes,
         files,
         large_inputs,
         surfaces,

@@ -105,6 +105,7 @@ def _joined_mesh(parts: list[tuple[str, Any, Any, float]]) -> Any:
         api.add_primitive(node, shape, color=color, location=location, scale=(size,) * 3)
     bpy.context.view_layer.update()
     mesh = node.data.copy()
+    mesh.property_unset("scene_node")
     bpy.data.objects.remove(node)
     return mesh
 

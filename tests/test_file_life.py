@@ -1,5 +1,6 @@
 """Copying, linking, old and new files, bad data, and switching the add-on off."""
 
+import os
 import random
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ from support import (
     at,
     centre,
     close,
+    drive,
     evaluated,
     go_to,
     hue,
@@ -157,9 +159,13 @@ def stored_values():
 
     def plain(value):
         if isinstance(value, dict):
-            # A triple of zeros need not be stored.
+            # Blanks need not be stored.
             ours = ("derived", "nodes_recipe")
-            return {n: plain(v) for n, v in value.items() if n not in ours and v != (0, 0, 0)}
+            return {
+                n: plain(v)
+                for n, v in value.items()
+                if n not in ours and v not in ((0, 0, 0), None)
+            }
         return list(map(plain, value)) if isinstance(value, list) else getattr(value, "name", value)
 
     for owner in owners:
@@ -288,7 +294,7 @@ def test_too_many_triangles_are_refused_before_they_are_built(monkeypatch):
 
 
 def check_everything_agrees():
-    bpy.context.view_layer.update()
+    depsgraph = bpy.context.evaluated_depsgraph_get()
     for obj in [obj for obj in bpy.context.scene.objects if api.is_node(obj)]:
         world, derived = api.world_matrix(obj), obj.scene_node.derived
         tolerance = 1e-3 * max(1, np.abs(world).max())
@@ -303,13 +309,26 @@ def check_everything_agrees():
                 points @ np.array(world)[:3, :3].T + world.translation[:],
                 10 * tolerance,
             )
+            shown = {m.evaluated_get(depsgraph).diffuse_color[:] for m in obj.data.materials if m}
+            for color in (p.color for p in obj.scene_node.primitives if not p.linked("material")):
+                assert (
+                    np.abs(np.array([*shown, (0.8, 0.8, 0.8, 1)]) - color).max(axis=1).min() < 0.01
+                )
 
 
 def test_two_thousand_random_edits(tmp_path):
-    dice = random.Random(7)
+    dice = random.Random(int(os.environ.get("SEED", 7)))
 
     def triple(low=-1.0, high=1.0):
         return tuple(dice.uniform(low, high) for _ in range(3))
+
+    def surface():
+        material = (
+            bpy.data.materials.get("Paint") or api.add_layer(api.add_surface("Paint")).id_data
+        )
+        material.scene_node.mode = dice.choice(["LIT", "UNLIT", "NORMALS"])
+        material.scene_node.layers[0].mapping = dice.choice(["UV", "BOX"])
+        return material
 
     def edit(obj, other):
         node, frame = obj.scene_node, dice.randint(1, 12)
@@ -333,6 +352,8 @@ def test_two_thousand_random_edits(tmp_path):
             lambda: api.scale_into_shape(obj),
             lambda: setattr(node, "roll_on_ground", not node.roll_on_ground),
             lambda: go_to(frame),
+            lambda: drive(node, "pivot", dice.randrange(3), f"sin(frame * {dice.random()})"),
+            lambda: (node.driver_remove("pivot"), obj.update_tag()),
             lambda: bpy.data.objects.remove(obj),
         ]
         if primitive:
@@ -342,6 +363,10 @@ def test_two_thousand_random_edits(tmp_path):
                 ),
                 lambda: setattr(primitive, "color", (*triple(0, 1), 1)),
                 lambda: key(primitive, "scale", {frame: triple(0.5, 2)}),
+                lambda: drive(
+                    primitive, dice.choice(["location", "rotation", "color"]), 1, "frame / 12"
+                ),
+                lambda: setattr(primitive, "material", dice.choice([None, surface()])),
                 lambda: api.move_primitive(obj, primitive, other),
                 lambda: (
                     api.promote_primitive(obj, primitive) if len(bpy.data.objects) < 6 else None

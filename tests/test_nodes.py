@@ -227,3 +227,27 @@ def test_a_bad_node_is_refused_whole(fields, message):
     with pytest.raises(api.SceneNodeError, match=message):
         api.add_node("Node", **fields)
     assert not bpy.data.objects
+
+
+def test_children_stay_put_however_they_came_to_be_children():
+    """Who follows whom is remembered between edits."""
+    node, child, follower = shape_node(), shape_node(origin=(3, 0, 0)), shape_node(origin=(0, 3, 0))
+
+    def move_pivot():
+        before = vertices(child), vertices(follower)
+        node.scene_node.pivot.x += 1
+        close((vertices(child), vertices(follower)), before)
+
+    move_pivot()
+    move_pivot()
+    child.parent = node
+    move_pivot()
+    follower.constraints.new("CHILD_OF").target = node
+    go_to(2)
+    move_pivot()
+    child.parent, child.name = None, "Renamed"
+    node.scene_node.pivot.y = 1
+    child.parent = node
+    child.matrix_parent_inverse = node.matrix_basis.inverted()
+    node.scene_node.pivot.y = 2
+    close(centre(child), (3, 0, 0))

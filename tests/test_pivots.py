@@ -24,6 +24,7 @@ from support import (
 )
 
 from bl_ext.user_default.scene_node import api
+from bl_ext.user_default.scene_node.addon.native import refresh
 
 
 def largest_step(node, first, last):
@@ -281,3 +282,16 @@ def test_keying_is_refused_when_something_else_turns_the_node(cause):
     with pytest.raises(api.SceneNodeError, match=cause):
         api.key_pivot(node, (1, 0, 0))
     assert not (node.animation_data and node.animation_data.action)
+
+
+def test_a_frame_change_refreshes_nothing_unless_something_was_edited(monkeypatch):
+    box = tumbling_box()
+    go_to(1)
+    go_to(2)
+    refreshed, refresh_one = [], refresh.Refresh._refresh
+    monkeypatch.setattr(refresh.Refresh, "_refresh", lambda *a: refreshed.append(refresh_one(*a)))
+    go_to(3)
+    assert not refreshed
+    curves(box, "rotation_euler")[1].keyframe_points[1].co.y = 0
+    go_to(41)
+    close(centre(box), (0, 0, 1), 1e-4)

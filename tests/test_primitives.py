@@ -12,6 +12,7 @@ from support import (
     curves,
     degrees,
     evaluated,
+    faces_outward,
     go_to,
     hue,
     key,
@@ -224,3 +225,21 @@ def test_a_bad_primitive_is_refused_whole(shape, fields, message):
     with pytest.raises(api.SceneNodeError, match=message):
         api.add_primitive(node, shape, **fields)
     assert names(node) == []
+
+
+def test_a_new_colour_changes_no_other_node():
+    node, twin = (shape_node(primitive={"color": (1, 0, 0, 1)}) for _ in range(2))
+    part = node.scene_node.primitives[0]
+    for color in ((0, 1, 0, 1), (0, 0, 1, 1), (0, 1, 1, 0.5), (1, 1, 0, 0.25)):
+        part.color = color
+        inputs = evaluated(node).data.materials[0].node_tree.nodes["Principled BSDF"].inputs
+        close((*inputs["Base Color"].default_value[:3], inputs["Alpha"].default_value), color)
+    close(twin.data.materials[0].diffuse_color, (1, 0, 0, 1))
+    assert sorted(bpy.data.materials.keys()) == ["Color #FF0000", "Color #FFFF00"]
+
+
+def test_a_scale_that_passes_through_zero_keeps_its_faces_out():
+    node = shape_node(primitive={"rotation": (0.3, 0.5, 0.7)})
+    for scale in (2, 0, -1, -2, 0, 3):
+        node.scene_node.primitives[0].scale.x = scale
+        assert not scale or faces_outward(node)

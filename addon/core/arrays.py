@@ -13,10 +13,20 @@ def floats(values: Values) -> Array:
     return np.asarray(values, dtype=np.float64)
 
 
+def reals(values: Values) -> Array:
+    """An array in Blender's own single precision stays in it. Anything else is doubled."""
+    is_single = isinstance(values, np.ndarray) and values.dtype == np.float32
+    return values if is_single else floats(values)
+
+
+def stack_of(shape: tuple[int, ...], size: int, dtype: Any = np.float64) -> Array:
+    """Matrices of zeros, stored entry by entry, so that NumPy's loops run along the stack."""
+    rank = len(shape)
+    return np.zeros((size, size, *shape), dtype).transpose(*range(2, rank + 2), 0, 1)
+
+
 def identity(shape: tuple[int, ...] = (), size: int = 4) -> Array:
-    result = np.zeros((*shape, size, size))
-    result[..., range(size), range(size)] = 1.0
-    return result
+    return np.broadcast_to(np.eye(size), (*shape, size, size)).copy()
 
 
 def length(vectors: Values) -> Array:

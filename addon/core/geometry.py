@@ -53,6 +53,17 @@ class Geometry:
         starts, ends, count = self.corners, self.corners[self.following()], len(self.positions)
         return np.array_equal(np.sort(starts * count + ends), np.sort(ends * count + starts))
 
+    def scale_to_hold(self, points: Array) -> float | None:
+        """The least scale about the origin that takes in the points. None unless it is convex."""
+        normals = self.face_normals()[self.face_starts]
+        distances = (normals * self.positions[self.corners[self.face_starts]]).sum(axis=1)
+        if not self.is_closed() or distances.min() < 1e-3:
+            return None
+        planes = (normals / distances[:, None]).T
+        if (self.positions @ planes).max() > 1 + 1e-6:
+            return None
+        return max(float((points @ plane).max()) for plane in planes.T)
+
     def smoothed(self) -> "Geometry":
         """One normal for each vertex: that of its faces, weighted by their angles there."""
         points, following = self.positions[self.corners], self.following()

@@ -1,6 +1,7 @@
 """World matrices for a forest of any depth, parents first and with no recursion."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -19,20 +20,36 @@ class Hierarchy:
 
     def __init__(self, parents: Values) -> None:
         parents = np.asarray(parents, dtype=np.intp)
-        self._steps = list(_doublings(parents))
         self.depths = (parents != ROOT).astype(np.intp)
-        for rows, ancestors in self._steps:
+        for rows, ancestors in _doublings(parents):
             self.depths[rows] += self.depths[ancestors]
-        deepest = self.depths.max(initial=0)
-        if deepest <= _MOST_LEVELS:
-            levels = (np.flatnonzero(self.depths == depth) for depth in range(1, deepest + 1))
-            self._steps = [(rows, parents[rows]) for rows in levels]
+        # Sorted by depth, the nodes of each step are one run.
+        self._order = np.argsort(self.depths, kind="stable")
+        self._places = np.argsort(self._order)
+        self._is_sorted = bool((np.diff(self.depths) >= 0).all())
+        parents = np.where(parents == ROOT, ROOT, self._places[parents])[self._order]
+        ends = np.cumsum(np.bincount(self.depths)).tolist()
+        if len(ends) <= _MOST_LEVELS:
+            self._steps = [(slice(*run), parents[slice(*run)]) for run in pairwise(ends)]
+        else:
+            self._steps = [(slice(rows[0], None), above) for rows, above in _doublings(parents)]
 
     def world(self, local: Array) -> Array:
-        world = local.copy()
-        for rows, ancestors in self._steps:
-            world[rows] = world.take(ancestors, axis=0) @ world.take(rows, axis=0)
-        return world
+        """For affine matrices. Each of their entries is worked on as one row across the nodes."""
+        world = local.transpose(1, 2, 0).copy()
+        top = world[:3] if self._is_sorted else _gathered(world[:3], self._order)
+        for run, ancestors in self._steps:
+            above = _gathered(top, ancestors)
+            product = np.einsum("ijn,jkn->ikn", above[:, :3], top[..., run])
+            product[:, 3] += above[:, 3]
+            top[..., run] = product
+        if not self._is_sorted:
+            world[:3] = _gathered(top, self._places)
+        return world.transpose(2, 0, 1)
+
+
+def _gathered(entries: Array, nodes: Array) -> Array:
+    return entries.take(nodes, axis=2, mode="wrap")  # The mode only saves checking the indices.
 
 
 def _doublings(parents: Array) -> Iterator[tuple[Array, Array]]:

@@ -5,16 +5,19 @@ from functools import reduce
 import numpy as np
 
 from . import rotations
-from .arrays import Array, Values, floats, identity, transposed, unit
+from .arrays import Array, Values, floats, reals, stack_of, transposed, unit
 
 ORDERS = ("TRS", "TSR", "RTS", "RST", "STR", "SRT")
 
 
 def affine(linear: Values, offset: Values = 0.0) -> Array:
     """The homogeneous matrix of x → linear · x + offset, in two or three dimensions."""
-    linear, offset = floats(linear), floats(offset)
-    size = linear.shape[-1]
-    result = identity(np.broadcast_shapes(linear.shape[:-2], offset.shape[:-1]), size + 1)
+    linear, offset = reals(linear), reals(offset)
+    size, shape = linear.shape[-1], linear.shape[:-2]
+    if offset.ndim > 1 and offset.shape[:-1] != shape:
+        shape = np.broadcast_shapes(shape, offset.shape[:-1])
+    result = stack_of(shape, size + 1, np.promote_types(linear.dtype, offset.dtype))
+    result[..., size, size] = 1
     result[..., :size, :size] = linear
     result[..., :size, size] = offset
     return result
@@ -31,7 +34,7 @@ def scaling(factors: Values) -> Array:
 
 def apply(linear: Array, vectors: Values) -> Array:
     """Each matrix times its own vector."""
-    return np.einsum("...ij,...j->...i", linear, floats(vectors))
+    return np.einsum("...ij,...j->...i", linear, reals(vectors))
 
 
 def points(matrix: Array, positions: Values) -> Array:
@@ -88,7 +91,8 @@ def node_linear(rotation: Array, scale: Values, tilt: Array) -> Array:
 
 def node_local(offset: Values, linear: Array, pivot: Values) -> Array:
     """L = T(offset) · Q · R · S · Q⁻¹, given M from `node_linear`."""
-    return affine(linear, floats(offset) + floats(pivot) - apply(linear, pivot))
+    pivot = np.asfortranarray(reals(pivot))
+    return affine(linear, pivot - apply(linear, pivot) + reals(offset))
 
 
 def normal_matrix(matrix: Array) -> Array:
@@ -103,8 +107,8 @@ def normals(matrix: Array, vectors: Values) -> Array:
 
 
 def is_mirrored(matrix: Array) -> Array:
-    (a, b, c), (d, e, f), (g, h, i) = np.moveaxis(matrix[..., :3, :3], (-2, -1), (0, 1))
-    return a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g) < 0
+    (a, b, c), (d, e, f), (g, h, i) = matrix[..., :3, :3].T
+    return (a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g) < 0).T
 
 
 def uv_transform(offset: Values, angle: Values, scale: Values, pivot: Values) -> Array:

@@ -2,19 +2,29 @@
 
 import numpy as np
 
-from .arrays import Array, Values, floats, identity, length, perpendicular, transposed, unit
+from .arrays import (
+    Array,
+    Values,
+    floats,
+    identity,
+    length,
+    perpendicular,
+    reals,
+    stack_of,
+    transposed,
+    unit,
+)
 
 
 def euler(angles: Values, order: str = "XYZ") -> Array:
     """Angles about (X, Y, Z). The first axis of `order` turns first."""
-    angles = floats(angles)
+    angles = np.asfortranarray(reals(angles))
     i, j, k = ("XYZ".index(axis) for axis in order)
     # Every order is XYZ with the axes renamed; an odd renaming reverses the angles.
-    handedness = 1.0 if (j - i) % 3 == 1 else -1.0
-    sin, cos = np.sin(angles) * handedness, np.cos(angles)
+    sin, cos = np.sin(angles if (j - i) % 3 == 1 else -angles), np.cos(angles)
     si, sj, sk = sin[..., i], sin[..., j], sin[..., k]
     ci, cj, ck = cos[..., i], cos[..., j], cos[..., k]
-    result = np.empty((*angles.shape[:-1], 3, 3))
+    result = stack_of(angles.shape[:-1], 3, angles.dtype)
     result[..., i, i] = cj * ck
     result[..., i, j] = si * sj * ck - ci * sk
     result[..., i, k] = ci * sj * ck + si * sk

@@ -1,5 +1,6 @@
 """Sorts a picture's primitives into draw calls, with no GPU calls of its own."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -43,8 +44,8 @@ class Arrangement(NamedTuple):
 def arrange(picture: Picture, view: View, veiled: Array | None) -> Arrangement:
     """Opaque groups come first, then whatever blends, from far to near.
 
-    With `veiled`, which marks the instances that have no real mesh to match, it also leaves out
-    what cannot be seen.
+    `veiled` marks the instances that have no real mesh to match. If it is given, the result is for
+    this view alone: it leaves out what cannot be seen, and has coarser small shapes.
     """
     tables = picture.layout.tables
     styles = [group.style for table in tables for group in table.groups]
@@ -55,9 +56,8 @@ def arrange(picture: Picture, view: View, veiled: Array | None) -> Arrangement:
         _joined([getattr(t, name) for t in tables]) for name in ("owners", "matrices", "extras")
     )
     placed = picture.matrices.take(owners, axis=0) @ local
-    kinds = (
-        np.repeat(np.arange(len(styles)) * _STYLE, sizes) + matrices.is_mirrored(placed) * _MIRRORED
-    )
+    kinds = np.arange(0, len(styles) * _STYLE, _STYLE).repeat(sizes)
+    kinds += matrices.is_mirrored(placed) * _MIRRORED
     rows = np.arange(len(kinds))
     blends = [style.is_translucent or picture.looks[style.material].blends for style in styles]
     if veiled is not None:
@@ -72,20 +72,20 @@ def arrange(picture: Picture, view: View, veiled: Array | None) -> Arrangement:
     elif (kinds[1:] < kinds[:-1]).any():  # Small whole numbers get a radix sort.
         rows = rows[kinds[rows].astype(np.min_scalar_type(kinds.max())).argsort(kind="stable")]
     records = np.concatenate([placed[:, :3], extras], axis=1).take(rows, axis=0)
-    starts = np.flatnonzero(np.diff(kinds[rows], prepend=-1)).tolist()
-    spans = zip(
-        kinds[rows[starts]].tolist(),
-        starts,
-        np.diff(starts, append=len(rows)).tolist(),
-        strict=True,
+    kinds = kinds[rows]
+    ends = (
+        [*(np.flatnonzero(kinds[1:] != kinds[:-1]) + 1).tolist(), len(kinds)] if len(kinds) else []
     )
+    spans = ((int(kinds[start]), start, end - start) for start, end in pairwise([0, *ends]))
     return Arrangement(records, [_call(styles, blends, *span) for span in spans])
 
 
 def _call(styles: list[Style], blends: list[bool], kind: int, first: int, count: int) -> Call:
     style = styles[kind // _STYLE]
     if segments := _SEGMENTS[kind % _STYLE // _COARSE]:
-        style = style._replace(drawable=style.drawable.with_segments(segments))
+        style = style._replace(
+            drawable=style.drawable.with_segments(segments, covering=not kind & _VEILED)
+        )
     hides_back = bool(kind & _OUTSIDE) and style.drawable.is_closed
     return Call(
         style,
@@ -122,11 +122,8 @@ def _shortcuts(
     stretch = np.sqrt(np.einsum("nij,nij->jn", linear, linear).max(axis=0))
     nearest = np.maximum(distances[5] - radii * length(clip[3, :3]), 1e-9)
     pixels = stretch * (view.height / 2 * length(clip[1, :3])) / nearest
-    may_coarsen = (
-        np.repeat([style.drawable.can_be_coarser for style in styles], sizes)
-        & is_veiled
-        & is_outside
-    )
+    pixels *= 2 - is_veiled  # A shape that must cover the real one strays twice as far from it.
+    may_coarsen = np.repeat([style.drawable.can_be_coarser for style in styles], sizes) & is_outside
     coarseness = sum((pixels < limit) & may_coarsen for limit in _LARGEST_RADII)
     return is_veiled * _VEILED + is_outside * _OUTSIDE + coarseness * _COARSE, is_seen
 

@@ -1,6 +1,6 @@
 """Triangles ready for the GPU, from a built-in shape or a Blender mesh."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -32,7 +32,7 @@ class Drawable:
     slots: Array  # The material slot of each triangle.
     is_closed: bool = False  # Its back faces can only be seen from inside.
     recipe: tuple[str, tuple[float, ...]] | None = None  # Of a built-in shape.
-    _coarser: dict[int, "Drawable"] = field(default_factory=dict)
+    _coarser: dict[tuple[int, bool], "Drawable | None"] = field(default_factory=dict)
     _batches: dict[Any, GPUBatch | None] = field(default_factory=dict)
 
     @classmethod
@@ -92,12 +92,18 @@ class Drawable:
     def can_be_coarser(self) -> bool:
         return bool(self.recipe) and shapes.coarser(*self.recipe, 8) != self.recipe[1]
 
-    def with_segments(self, segments: int) -> "Drawable":
-        if segments not in self._coarser:
-            self._coarser[segments] = self.of_shape(
-                self.recipe[0], shapes.coarser(*self.recipe, segments)
-            )
-        return self._coarser[segments]
+    def with_segments(self, segments: int, *, covering: bool) -> "Drawable":
+        """With `covering`, it is large enough to hide the real mesh, or else is no coarser."""
+        if (segments, covering) not in self._coarser:
+            kind, values = self.recipe[0], shapes.coarser(*self.recipe, segments)
+            found: Drawable | None = self.of_shape(kind, values)
+            if covering:
+                scale = shapes.build(kind, values).scale_to_hold(
+                    shapes.build(*self.recipe).positions
+                )
+                found = replace(found, positions=found.positions * scale) if scale else None
+            self._coarser[segments, covering] = found
+        return self._coarser[segments, covering] or self
 
     def batch(self, slot: int, slot_count: int, look: Look, *, detailed: bool) -> GPUBatch | None:
         """The faces of one material slot, or None if it has none."""

@@ -1,5 +1,6 @@
 """Coloured lines in the viewport."""
 
+from functools import cache
 from typing import Any
 
 import gpu
@@ -16,27 +17,34 @@ SHADOW = (0, 0, 0, 0.7)
 def draw(segments: Values, colors: Values, width: float = 2, *, on_top: bool = True) -> None:
     """`segments` is (line, end, xyz). `colors` is one RGBA, or one for each line."""
     segments = np.asarray(segments, np.float32).reshape(-1, 2, 3)
-    if not len(segments):
-        return
     colors = np.broadcast_to(np.asarray(colors, np.float32), (len(segments), 4)).repeat(2, axis=0)
-    # Plain wide lines do not exist on Vulkan or Metal.
-    shader: Any = gpu.shader.from_builtin("POLYLINE_FLAT_COLOR")
-    content: Any = {"pos": segments.reshape(-1, 3), "color": colors}
-    batch = batch_for_shader(shader, "LINES", content)
-    shader.bind()
-    shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
-    shader.uniform_float("lineWidth", width)
-    gpu.state.blend_set("ALPHA")
-    gpu.state.depth_test_set("NONE" if on_top else "LESS_EQUAL")
-    batch.draw(shader)
-    gpu.state.depth_test_set("NONE")
-    gpu.state.blend_set("NONE")
+    content = {"pos": segments.reshape(-1, 3), "color": colors}
+    _stroke("POLYLINE_FLAT_COLOR", content, [(width, None)], on_top=on_top)
 
 
 def draw_marker(segments: Values, color: Values = AMBER) -> None:
     """With a dark edge, so that it shows on any background."""
-    draw(segments, SHADOW, 4)
-    draw(segments, color, 2)
+    content = {"pos": np.asarray(segments, np.float32).reshape(-1, 3)}
+    _stroke("POLYLINE_UNIFORM_COLOR", content, [(4, SHADOW), (2, color)], on_top=True)
+
+
+def _stroke(name: Any, content: Any, passes: list[tuple[float, Values]], *, on_top: bool) -> None:
+    """Plain wide lines do not exist on Vulkan or Metal, so it takes a polyline shader."""
+    if not len(content["pos"]):
+        return
+    shader: Any = gpu.shader.from_builtin(name)
+    batch = batch_for_shader(shader, "LINES", content)
+    shader.bind()
+    shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+    gpu.state.blend_set("ALPHA")
+    gpu.state.depth_test_set("NONE" if on_top else "LESS_EQUAL")
+    for width, color in passes:
+        shader.uniform_float("lineWidth", width)
+        if color is not None:
+            shader.uniform_float("color", color)
+        batch.draw(shader)
+    gpu.state.depth_test_set("NONE")
+    gpu.state.blend_set("NONE")
 
 
 def draw_axes(matrices: Array, alpha: float = 1) -> None:
@@ -48,10 +56,14 @@ def draw_axes(matrices: Array, alpha: float = 1) -> None:
 
 
 def rings(centres: Values, radii: Values, right: Values, up: Values, sides: int = 16) -> Array:
-    angles = np.linspace(0, 2 * np.pi, sides + 1)[:, None]
-    circle = np.cos(angles) * floats(right) + np.sin(angles) * floats(up)
-    points = floats(centres).reshape(-1, 1, 3) + np.reshape(radii, (-1, 1, 1)) * circle
-    return np.stack([points[:, :-1], points[:, 1:]], axis=2)
+    circle = _circle(sides) @ floats([right, up])
+    return floats(centres).reshape(-1, 1, 1, 3) + floats(radii).reshape(-1, 1, 1, 1) * circle
+
+
+@cache
+def _circle(sides: int) -> Array:
+    angles = (np.arange(sides)[:, None] + (0, 1)) * (2 * np.pi / sides)
+    return np.stack([np.cos(angles), np.sin(angles)], axis=-1)
 
 
 def box(low: Values, high: Values) -> Array:
@@ -62,5 +74,6 @@ def box(low: Values, high: Values) -> Array:
 def pixel_sizes(points: Array, region: Any) -> Array:
     """The world size of one pixel at each point."""
     view = region.data
-    depths = np.column_stack([points, np.ones(len(points))]) @ floats(view.perspective_matrix[3])
+    *direction, offset = view.perspective_matrix[3]
+    depths = floats(points) @ direction + offset
     return 2 * np.abs(depths) / (view.window_matrix[1][1] * region.height)

@@ -53,11 +53,10 @@ def draw_for_picture(picture: Picture, veiled: Array | None) -> None:
     context: Any = bpy.context
     settings = settings_of(context.scene)
     is_selected = picture.layout.is_selected
-    is_boxed = is_selected & veiled if veiled is not None else np.zeros_like(is_selected)
-    if not context.space_data.overlay.show_overlays or not (
-        settings.show_normals or is_boxed.any()
-    ):
+    has_boxes = veiled is not None and (is_selected & veiled).any()
+    if not ((settings.show_normals or has_boxes) and context.space_data.overlay.show_overlays):
         return
+    is_boxed = is_selected & (has_boxes and veiled)
     boxes, normals = [], []
     for table in picture.layout.tables:
         groups = np.repeat(np.arange(len(table.groups)), [group.size for group in table.groups])

@@ -1,7 +1,6 @@
 """The GPU calls: one instanced draw for each shape and material."""
 
 from collections import Counter
-from collections.abc import Iterable
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -48,10 +47,12 @@ class Painter:
         records, calls = arrange(picture, view, veiled)
         return Upload(key(calls), _texture(records) if calls else None, calls)
 
-    def draw(self, picture: Picture, upload: Upload, view: View, calls: Iterable[Call]) -> None:
+    def draw(self, picture: Picture, upload: Upload, view: View, calls: list[Call]) -> None:
+        if not calls:
+            return
         settings = (picture.time, view.depth_bias, view.projection[3, 3] == 0, 0)
         frame = uniform_block(
-            np.vstack([view.view.T, view.projection.T, settings], dtype=np.float32)
+            np.concatenate([view.view.T, view.projection.T, [settings]], dtype=np.float32)
         )
         gpu.state.depth_test_set("LESS_EQUAL")
         try:

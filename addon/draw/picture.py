@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Depsgraph
+from bpy.types import Depsgraph, Scene
 
 from ..core.arrays import Array
 from ..model import lookup
@@ -28,14 +28,16 @@ class Picture:
         self._library = library
         self._touched: list[int] | None = None  # The journal's list, and how much of it is read.
         self._touches = 0
+        self._seen = 0, 0
         self._settings: Any = None
         self._signature: Any = None
 
     def update(self, depsgraph: Depsgraph, wanted: Filter, shown: Any) -> None:
         """`shown` must differ whenever the filter's `shows` may, and is None for a render."""
-        scene = depsgraph.scene_eval
-        time = scene.frame_current_final * scene.render.fps_base / scene.render.fps
+        time = _seconds(depsgraph.scene_eval)
         matrices = instance_matrices(depsgraph)
+        has_moved = self._seen[1] != journal.moves
+        self._seen = len(journal.touched), journal.moves
         settings = [
             lookup.column(bpy.data.objects, n, 1, t).tobytes() for n, t in _SETTINGS.items()
         ]
@@ -48,7 +50,7 @@ class Picture:
             still_true = {uid: reading for uid, reading in readings if uid not in edited}
             self.layout = Layout(depsgraph, self._library, wanted, still_true)
             self._read_looks(depsgraph, kept={})
-        elif is_later or edited or not np.array_equal(matrices, self.matrices):
+        elif is_later or edited or has_moved or not np.array_equal(matrices, self.matrices):
             self.layout.read_changing(depsgraph)  # A modifier or a driver may follow what moved.
             looks = self.looks.items()
             kept = {u: x for u, x in looks if u not in edited and not (is_later and x.is_animated)}
@@ -59,6 +61,10 @@ class Picture:
         self._settings, self._signature = settings, signature
         self.time, self.matrices = time, matrices
         self.version += 1
+
+    def is_behind(self, scene: Scene) -> bool:
+        """Whether something has been edited or moved since the last update, or time has passed."""
+        return self._seen != (len(journal.touched), journal.moves) or self.time != _seconds(scene)
 
     def _read_edited(self, depsgraph: Depsgraph, edited: set[int], *, is_later: bool) -> bool:
         if self.layout.is_procedural and (is_later or edited):
@@ -89,3 +95,7 @@ class Picture:
         fresh = {m.session_uid: read_look(m.evaluated_get(depsgraph)) for m in found}
         self.looks = dict.fromkeys(wanted, Look()) | kept | fresh
         self.uncovered = self._find_uncovered()
+
+
+def _seconds(scene: Scene) -> float:
+    return scene.frame_current_final * scene.render.fps_base / scene.render.fps

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 import gpu
+import numpy as np
 from bpy.types import AssetShelf, SpaceView3D
 
 from ..core.arrays import floats
@@ -18,6 +19,7 @@ from .picture import Picture
 _DEPTH_BIAS = 2e-6
 # Below this, real meshes cost too little to be worth losing the outlines that overlap them.
 _MANY_PRIMITIVES = 200
+_VERY_MANY_PRIMITIVES = 2000  # From here on, an edit or a step to another frame counts as moving.
 _SETTLE_SECONDS = 1.0  # Then a view that has stopped moving gets its outlines back.
 _CONTINUOUS = ("VIEW3D_OT_rotate", "VIEW3D_OT_move", "VIEW3D_OT_zoom", "TRANSFORM_OT_")
 
@@ -135,7 +137,9 @@ def _plan_for(context: Any, space: SpaceView3D, *, is_moving: bool) -> veil.Plan
     # The wheel and the numpad move the view with no modal operator.
     is_moving |= editor.seen_from not in (None, seen_from)
     editor.seen_from = seen_from
-    everything = is_moving and editor.picture.primitive_count >= _MANY_PRIMITIVES
+    count = editor.picture.primitive_count
+    is_moving |= count >= _VERY_MANY_PRIMITIVES and editor.picture.is_behind(context.scene)
+    everything = is_moving and count >= _MANY_PRIMITIVES
     if not everything and not editor.picture.uncovered.size:
         return None
     if everything:
@@ -188,9 +192,10 @@ def _paint(context: Any, scene_layer: Any) -> None:
     )
     plan = _state.veiled
     veiled = plan.instances if plan and len(plan.instances) == len(picture.matrices) else None
-    upload = editor.uploads[region] = painter.upload(
-        picture, view, editor.uploads.get(region), veiled
-    )
+    is_large = picture.primitive_count >= _MANY_PRIMITIVES
+    for_this_view = np.zeros(len(picture.matrices), bool) if veiled is None and is_large else veiled
+    previous = editor.uploads.get(region)
+    upload = editor.uploads[region] = painter.upload(picture, view, previous, for_this_view)
     with scene_layer.bind():
         painter.draw(picture, upload, view, [call for call in upload.calls if not call.is_veiled])
     # Where Blender drew no mesh, its background is on the overlay layer, and must be covered there.

@@ -24,7 +24,7 @@ class Census:
         journal.nodes = set()
         self._all = np.empty(0, np.int32)
         self._rows: dict[int, int] = {}
-        self._columns: list[Array] = [np.empty(0)]
+        self._bytes = b""
         self._states = np.empty((0, 11))
 
     def nodes(self) -> list[Object]:
@@ -33,8 +33,10 @@ class Census:
     def changed(self, *, may_be_others: bool = True) -> list[Object]:
         """Nodes that are new since the last call, or have other deltas or another rotation mode."""
         objects = bpy.data.objects
-        columns = [lookup.column(objects, *field) for field in _WATCHED] if journal.nodes else []
-        if not may_be_others and columns and all(map(np.array_equal, columns, self._columns)):
+        columns: list[Any] = (
+            [lookup.column(objects, *field) for field in _WATCHED] if journal.nodes else []
+        )
+        if not may_be_others and columns and b"".join(columns) == self._bytes:
             return []
         everyone = lookup.uids(objects)
         found: set[int] = set()
@@ -50,8 +52,8 @@ class Census:
         if not journal.nodes:
             self._states = self._states[:0]
             return []
-        self._columns = columns or [lookup.column(objects, *field) for field in _WATCHED]
-        states = np.column_stack(self._columns)
+        columns = columns or [lookup.column(objects, *field) for field in _WATCHED]
+        self._bytes, states = b"".join(columns), np.column_stack(columns)
         differs = (
             (states != self._states[previous]).any(axis=1) if len(self._states) else slice(None)
         )

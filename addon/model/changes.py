@@ -26,6 +26,7 @@ class Journal:
     revision: int = 0  # Grows whenever other objects may be on show, or be selected.
     # The objects and materials that may look different. A new list means that any may.
     touched: list[int] = field(default_factory=list)
+    moves: int = 0  # Grows whenever objects have moved.
     on_edit: Callable[[ID], None] | None = None
     holds: int = 0
 

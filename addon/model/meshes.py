@@ -40,7 +40,9 @@ def digest(*parts: Any) -> str:
     """A short hash of arrays, and of anything else that has a stable repr."""
     hasher = hashlib.sha1(usedforsecurity=False)
     for part in parts:
-        hasher.update(part.tobytes() if isinstance(part, np.ndarray) else repr(part).encode())
+        hasher.update(
+            np.ascontiguousarray(part).data if isinstance(part, np.ndarray) else repr(part).encode()
+        )
     return hasher.hexdigest()[:16]
 
 

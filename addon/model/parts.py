@@ -1,6 +1,7 @@
 """A node's primitives as plain values, for `native` and `draw` to share."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import bpy
@@ -53,7 +54,11 @@ class Part(NamedTuple):
     @property
     def placed_geometry(self) -> tuple[Any, ...]:
         """Everything that the positions of its vertices depend on."""
-        return self.geometry_key, self.order, self.location, self.rotation, self.scale, self.pivot
+        return self.geometry_key, *self.placement
+
+    @property
+    def placement(self) -> tuple[Any, ...]:
+        return self.order, self.location, self.rotation, self.scale, self.pivot
 
     @property
     def needs(self) -> list[str]:
@@ -160,15 +165,22 @@ def _with_values(part: Part, changed: dict[str, dict[int, float]]) -> Part:
 
 def local_matrices(parts: Sequence[Part]) -> Array:
     """P · T·R·S · P⁻¹ of each part."""
-    values = np.array([(p.location, p.rotation, p.scale, p.pivot) for p in parts]).reshape(-1, 4, 3)
-    orders = np.array([part.order for part in parts])
-    result = np.empty((len(parts), 4, 4))
+    return _local_matrices(tuple(part.placement for part in parts))
+
+
+@lru_cache(maxsize=64)
+def _local_matrices(placements: tuple[Any, ...]) -> Array:
+    """An edit asks several times, and adopted objects all ask for the same."""
+    values = np.array([placement[1:] for placement in placements]).reshape(-1, 4, 3)
+    orders = np.array([placement[0] for placement in placements])
+    result = np.empty((len(placements), 4, 4))
     for order in set(orders.tolist()):
         rows = orders == order
         location, angles, scale, pivot = values[rows].transpose(1, 0, 2)
         result[rows] = matrices.compose(
             location, rotations.euler(angles), scale, pivot=pivot, order=order
         )
+    result.flags.writeable = False
     return result
 
 

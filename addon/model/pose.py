@@ -37,20 +37,27 @@ def scale(obj: Object) -> Array:
 
 def rest_hinge(obj: Object | None) -> Array:
     """Q₀: Blender's matrix for an object is W · Q₀. The identity for anything but a node."""
-    if not is_node(obj):
-        return np.eye(4)
-    derived = node_of(obj).derived
-    return _hinge(derived.pivot[:], derived.tilt[:])
-
-
-@lru_cache(maxsize=256)
-def _hinge(pivot: tuple[float, ...], tilt: tuple[float, ...]) -> Array:
-    return matrices.hinge(pivot, tilt)
+    return _hinges(*_rest(obj))[0]
 
 
 def into_object(obj: Object | None) -> Array:
     """Q₀⁻¹: from a node's coordinates to those of its Blender object."""
-    return matrices.rigid_inverse(rest_hinge(obj))
+    return _hinges(*_rest(obj))[1]
+
+
+def _rest(obj: Object | None) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    if not is_node(obj):
+        return (0, 0, 0), (0, 0, 0)
+    derived = node_of(obj).derived
+    return derived.pivot[:], derived.tilt[:]
+
+
+@lru_cache(maxsize=256)
+def _hinges(pivot: tuple[float, ...], tilt: tuple[float, ...]) -> tuple[Array, Array]:
+    hinge = matrices.hinge(pivot, tilt)
+    inverse = matrices.rigid_inverse(hinge)
+    hinge.flags.writeable = inverse.flags.writeable = False
+    return hinge, inverse
 
 
 def linear(obj: Object) -> Array:

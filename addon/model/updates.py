@@ -14,28 +14,29 @@ class Updates:
     def __init__(self, depsgraph: Depsgraph, *, trust_nothing: bool) -> None:
         self.objects: list[Any] = []  # Originals that may have changed in any way.
         self.blocks: list[Any] = []  # Likewise, all that are not objects.
-        self.redrawn: list[Any] = []  # The objects and materials that may look different.
-        # These two are Blender's own records, since there may be thousands, seldom read.
-        self.moved: list[Any] = []
-        self.shaded: list[Any] = []  # Objects whose material has changed.
+        self.reshaped: list[Any] = []  # Objects with another mesh, or whose mesh has changed.
+        self.moved: list[Any] = []  # Blender's own records: there may be thousands, seldom read.
+        # Objects with no sign of a change. They have a changed material, or a new driver or action,
+        # or are only here because new relations have Blender report everything.
+        self.others: list[Any] = []
         self.may_show_others = False
-        has_new_relations = depsgraph.id_type_updated("SCENE")
+        self.has_new_relations = depsgraph.id_type_updated("SCENE")
         for change in depsgraph.updates:
             is_reshaped = change.is_updated_geometry or trust_nothing
-            is_moved = change.is_updated_transform
+            is_moved = change.is_updated_transform or trust_nothing
             if is_moved and not (is_reshaped or change.is_updated_shading):
                 self.moved.append(change)
                 continue
             block = change.id.original
-            may_differ = is_reshaped or is_moved or has_new_relations
+            has_changed = is_reshaped or is_moved
             if isinstance(block, Object):
-                (self.objects if may_differ else self.shaded).append(
-                    block if may_differ else change
-                )
-                self.redrawn += [block] * (is_reshaped or is_moved)
+                kind = self.objects if is_moved else self.reshaped if is_reshaped else self.others
+                kind.append(block)
             elif isinstance(block, Material):
                 self.blocks.append(block)
-                self.redrawn.append(block)
             else:
-                self.blocks += [block] * (may_differ or not isinstance(block, Mesh))
+                is_only_shaded = isinstance(block, Mesh) and not (
+                    has_changed or self.has_new_relations
+                )
+                self.blocks += [] if is_only_shaded else [block]
                 self.may_show_others |= not isinstance(block, _ONLY_PARTS)

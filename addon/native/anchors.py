@@ -23,7 +23,7 @@ def write(obj: Object) -> None:
                 continue
             (part,) = parts.at_rest(obj, [parts.read_part(primitive, index)])
             motion = part_motion.fingerprint(obj, part, part_motion.TRANSFORM)
-            recipe = digest(part.placed_geometry[1:], anchor.point[:], motion, empty.name)
+            recipe = digest(part.placement, anchor.point[:], motion, empty.name)
             if anchor.recipe != recipe:
                 anchor.recipe = recipe
                 _place(empty, obj, part, anchor.point[:])

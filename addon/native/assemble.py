@@ -90,7 +90,7 @@ def _transformed_copy(piece: Piece, materials: list[Any]) -> Mesh:
     mesh = source.copy()
     mesh.use_fake_user = False
     mesh.asset_clear()
-    if not np.allclose(piece.matrix, np.eye(4), rtol=0, atol=1e-9):
+    if np.abs(piece.matrix - np.eye(4)).max() > 1e-9:
         mesh.transform(pose.as_matrix(piece.matrix), shape_keys=True)
         order: Any = slice(None)
         if matrices.is_mirrored(piece.matrix):

@@ -65,7 +65,7 @@ def plan(
 def _recipe(obj: Object, parts: list[Part], slots: list[list[int]], timing: list[str]) -> Recipe:
     derived = node_of(obj).derived
     shapes = [(part.geometry_key, part.needs, _handedness(part)) for part in parts]
-    places = [part.placed_geometry[1:] for part in parts]
+    places = [part.placement for part in parts]
     paints = [(m and m.name_full, color) for part in parts for m, color in part.paints]
     placement = digest(places, derived.pivot[:], derived.tilt[:])
     return Recipe(digest(shapes, slots, timing), placement, digest(paints))

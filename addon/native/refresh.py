@@ -61,9 +61,15 @@ def is_stale(obj: Object) -> bool:
     """A quick look for changes that no property of ours has announced."""
     node = node_of(obj)
     derived = node.derived
-    has_other_mesh = obj.type == "MESH" and recipe_of(mesh_of(obj)) != derived.recipe
-    has_other_count = node.count_links() != derived.link_count or derived.edited_index >= 0
-    return has_other_mesh or has_other_count or transform.is_stale(obj)
+    has_other_count = node.count_links() != derived.link_count
+    return has_other_count or has_other_mesh(obj) or transform.is_stale(obj)
+
+
+def has_other_mesh(obj: Object) -> bool:
+    if obj.type != "MESH" or not is_node(obj):
+        return False
+    derived = node_of(obj).derived
+    return recipe_of(mesh_of(obj)) != derived.recipe or derived.edited_index >= 0
 
 
 class Refresh:

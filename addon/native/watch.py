@@ -34,6 +34,7 @@ class Watch:
         self.computed: set[int] = set()  # See `refresh.needs_each_frame`.
         self.posed: set[int] = set()
         self._counts: dict[int, int] = {}  # Of primitives.
+        self._actions: dict[int, Any] = {}
         self._poses: dict[int, Any] = {}
         self._frame_range: tuple[int, int] | None = None
         self.surfaces = SurfaceWatch(self.animated)
@@ -44,6 +45,7 @@ class Watch:
         """True if the node has just started or stopped being animated."""
         uid, was_animated = obj.session_uid, obj.session_uid in self.animated
         self._counts[uid] = len(node_of(obj).primitives)
+        self._actions[uid] = _action(obj)
         is_animated = refresh.needs_watching(obj)
         if is_animated or was_animated:
             for group, is_member in (
@@ -62,6 +64,7 @@ class Watch:
         _inspect_meshes(nodes)
         for material in bpy.data.materials:
             self.surfaces.note(material)
+        journal.dirty |= self.surfaces.known
         self._release_edited(bpy.data.materials[:])
 
     def check(self, objects: Iterable[Object]) -> None:
@@ -72,25 +75,31 @@ class Watch:
     def read(self, depsgraph: Depsgraph, *, may_write: bool) -> None:
         found = Updates(depsgraph, trust_nothing=self.trust_nothing)
         objects, blocks = found.objects, found.blocks
-        journal.touch(block.session_uid for block in found.redrawn)
+        materials = [block for block in blocks if isinstance(block, Material)]
+        journal.touch(block.session_uid for block in (*objects, *found.reshaped, *materials))
         journal.revision += found.may_show_others
+        journal.moves += bool(found.moved)
         if len(found.moved) > _FEW:
             self.check(self._census.changed(may_be_others=False))
         else:
             self.check(change.id.original for change in found.moved)
-        self.check([*objects, *(obj.parent for obj in objects if is_stand_in(obj))])
+        quiet = [*found.reshaped, *found.others]
+        self.check(filter(refresh.has_other_mesh, found.reshaped))
+        if found.has_new_relations:
+            self.check(filter(self._may_play_something_else, quiet))
+        self.check([*objects, *(obj.parent for obj in (*objects, *quiet) if is_stand_in(obj))])
         if self.animated:
-            others = (change.id.original for change in (*found.moved, *found.shaded))
-            for obj in (obj for obj in (*objects, *others) if obj.session_uid in self.animated):
+            everyone = (*objects, *quiet, *(change.id.original for change in found.moved))
+            for obj in (obj for obj in everyone if obj.session_uid in self.animated):
                 self._check_pose(obj)
         self.trust_nothing = self.has_unread = False
         if found.may_show_others:
             self._check_frame_range()
         self._on_actions({block for block in blocks if isinstance(block, Action)})
         self._on_meshes([block for block in blocks if isinstance(block, Mesh)])
-        _inspect_meshes(objects)
+        _inspect_meshes([*objects, *found.reshaped])
         if may_write:
-            self._on_materials([block for block in blocks if isinstance(block, Material)])
+            self._on_materials(materials)
 
     def read_pending(self, depsgraph: Depsgraph | None) -> None:
         """For edits that Blender has noted and not yet evaluated.
@@ -121,6 +130,13 @@ class Watch:
             if uid in journal.nodes and len(node_of(obj).primitives) != self._counts.get(uid):
                 journal.dirty.add(uid)
 
+    def _may_play_something_else(self, obj: Object) -> bool:
+        if not (data := obj.animation_data):
+            return False
+        return bool(data.drivers or data.nla_tracks) or self._actions.get(
+            obj.session_uid
+        ) != _action(obj)
+
     def _check_frame_range(self) -> None:
         """Cyclic curves are followed through all of it."""
         if self._frame_range != (frame_range := motion.frame_range()):
@@ -143,7 +159,10 @@ class Watch:
                 unexplained -= {action for action in used if action.users == 1}
         paths = (curve.data_path for action in unexplained for curve in compat.all_curves(action))
         if any(path.startswith("scene_node.") for path in paths):
-            self.check(self._census.nodes())
+            nodes = (obj for obj in self._census.nodes() if obj.animation_data)
+            self.check(
+                obj for obj in nodes if any(c.action in actions for c in animation.clips(obj))
+            )
             journal.dirty |= self.surfaces.known
 
     def _on_meshes(self, updated: list[Mesh]) -> None:
@@ -165,6 +184,12 @@ class Watch:
                 journal.dirty.update(obj.session_uid for obj in refresh.release(tint, nodes))
 
 
+def _action(obj: Object) -> Any:
+    data = obj.animation_data
+    action = data and data.action
+    return action and (action.session_uid, (slot := compat.slot_of(data)) and slot.handle)
+
+
 def _pose_state(obj: Object) -> Any:
     clips = [
         (clip.action.session_uid, clip.holder and clip.holder.as_pointer())
@@ -176,6 +201,8 @@ def _pose_state(obj: Object) -> Any:
 def _inspect_meshes(objects: list[Object]) -> None:
     inspections = Inspections()
     for obj in objects:
-        is_derived = obj.type == "MESH" and is_node(obj) and recipe_of(mesh_of(obj))
+        is_derived = (
+            obj.session_uid in journal.nodes and obj.type == "MESH" and recipe_of(mesh_of(obj))
+        )
         if is_derived and obj.mode == "OBJECT" and inspections.edits(mesh_of(obj), obj):
             journal.dirty.add(obj.session_uid)

@@ -7,7 +7,9 @@ from bpy.types import Menu, Object, Panel, UIList
 
 from ..core import shapes
 from ..model import pose
+from ..model.changes import journal
 from ..model.errors import why_locked
+from ..model.kin import Children
 from ..model.node import is_node, node_of
 from ..model.primitive import SHAPE_ICONS
 from .pivot_commands import cursor_preset, draw_pivot_settings, preset
@@ -61,16 +63,19 @@ class SCENE_NODE_PT_hierarchy(SidebarPanel):
         active = context.object
         column = self.layout.box().column(align=True)
         if not is_node(active):
-            roots = (o for o in context.view_layer.objects if is_node(o) and not is_node(o.parent))
+            objects, nodes = context.view_layer.objects, journal.nodes
+            tops = (o for o in objects if not (o.parent and o.parent.session_uid in nodes))
+            roots = filter(is_node, tops if nodes else ())
             if not self._rows(column, list(roots), 0, active):
                 column.label(text="No nodes yet")
             return
         ancestors = pose.with_ancestors([active])[_MOST_ANCESTORS:0:-1]
         for depth, ancestor in enumerate(ancestors):
             self._rows(column, [ancestor], depth, active)
-        siblings = [o for o in active.parent.children if o != active] if active.parent else []
+        children = Children()
+        siblings = [o for o in children.of(active.parent) if o != active] if active.parent else []
         self._rows(column, [active], len(ancestors), active)
-        self._rows(column, list(active.children), len(ancestors) + 1, active)
+        self._rows(column, children.of(active), len(ancestors) + 1, active)
         self._rows(column, siblings, len(ancestors), active)
 
     @staticmethod

@@ -166,3 +166,14 @@ def test_hierarchies_of_any_depth_and_order(reach):
 def test_a_cycle_is_refused():
     with pytest.raises(ValueError, match="cycle"):
         Hierarchy([ROOT, 2, 3, 1])
+
+
+def test_single_precision_stays_single_and_agrees_with_double():
+    values = np.random.default_rng(0).normal(size=(3, 40, 3)).astype(np.float32)
+    plan = Hierarchy((np.arange(40) - 1) // 3)
+    single, double = (
+        plan.world(matrices.node_local(offsets, rotations.euler(angles), pivots))
+        for angles, pivots, offsets in (values, values.astype(np.float64))
+    )
+    assert (single.dtype, double.dtype) == (np.float32, np.float64)
+    close(single, double, 1e-5)

@@ -1,5 +1,7 @@
 """Blender is told to draw every real mesh grey, so any colour on screen came from our GLSL."""
 
+from itertools import product
+
 import bpy
 import numpy as np
 import pytest
@@ -22,7 +24,7 @@ from support import (
 )
 
 from bl_ext.user_default.scene_node import api
-from bl_ext.user_default.scene_node.addon.draw import painter
+from bl_ext.user_default.scene_node.addon.draw import contents, painter, viewport
 
 
 @pytest.fixture(autouse=True)
@@ -202,3 +204,74 @@ def test_undo_and_redo_of_every_list_operator(window):
         window.redo()
         assert state() == expected
     assert np.ptp(window.screenshot()) > 0.5
+
+
+def crowd(count):
+    """Small spheres, many to a node."""
+    nodes = [api.add_node(origin=(0, row - 2, 0)) for row in range(5)]
+    for node, step in product(nodes, range(count // 5)):
+        place = (step % 20 * 0.4 - 4, step // 20 % 2 * 0.4, -(step // 40))
+        api.add_primitive(node, "SPHERE", color=RED, location=place, scale=(0.15,) * 3)
+    return nodes
+
+
+def test_an_edit_reads_only_its_own_node_and_builds_nothing_new(window, monkeypatch):
+    nodes = [red_cube(origin=(x, 0, 0)) for x in (-3, 0, 3)]
+    part = nodes[1].scene_node.primitives[0]
+    part.color = BLUE
+    window.screenshot()
+    blocks, read = (nodes[1].data, nodes[1].data.materials[0]), []
+    reading = contents.Library.still_contents
+    monkeypatch.setattr(
+        contents.Library, "still_contents", lambda self, o: read.append(o.name) or reading(self, o)
+    )
+    part.color, part.scale.y, nodes[1].scene_node.pivot.x = GREEN, 3, 1
+    assert hues(window, (0.5, 2.5, 1), (3.5, 0.5, 1)) == ["G", "R"]
+    assert (read, (nodes[1].data, nodes[1].data.materials[0])) == ([nodes[1].name], blocks)
+    select(nodes[0])
+    window.screenshot()
+    assert len(read) == 1
+
+
+@pytest.mark.parametrize("setting", [("display_type", "WIRE"), ("show_in_front", True)])
+def test_a_display_setting_takes_the_paint_off_at_once(window, setting):
+    node = red_cube()
+    assert hues(window, (0.5, 0.3, 1)) == ["R"]
+    setattr(node, *setting)
+    assert hues(window, (0.5, 0.3, 1)) == [""]
+
+
+def test_an_edit_shows_in_every_instance(window):
+    kit = bpy.data.collections.new("Kit")
+    part = red_cube(collection=kit).scene_node.primitives[0]
+    for x in (-3, 3):
+        plain_object("Copy", instance_type="COLLECTION", instance_collection=kit).location.x = x
+    for color, expected in ((BLUE, "B"), (GREEN, "G")):
+        part.color = color
+        assert hues(window, (-2.5, 0.5, 1), (3.5, 0.5, 1)) == [expected] * 2
+
+
+def test_coarser_shapes_hide_their_real_meshes(window):
+    crowd(200)
+    window.space.shading.single_color = (0, 1, 0)
+    window.look(degrees(40, 0, 10), distance=20, perspective="PERSP")
+    window.pause(1.2)
+    x, y = window.pixel_of((0, 0, 0))
+    found = [
+        hue(pixel) for pixel in window.screenshot()[y - 50 : y + 50, x - 90 : x + 90].reshape(-1, 3)
+    ]
+    assert (found.count("R") > 2000, found.count("G")) == (True, 0)
+
+
+def test_an_edit_in_a_very_large_scene_draws_no_real_meshes_until_it_is_over(window, monkeypatch):
+    monkeypatch.setattr(viewport, "_VERY_MANY_PRIMITIVES", 200)
+    part = crowd(200)[0].scene_node.primitives[0]
+    window.screenshot()
+    window.pause(1.2)
+    veils, paint = [], viewport._paint
+    monkeypatch.setattr(
+        viewport, "_paint", lambda *a: (veils.append(bool(viewport._state.veiled)), paint(*a))
+    )
+    part.color = BLUE
+    window.pause(1.5)
+    assert (veils[0], veils[-1]) == (True, False)
