@@ -11,6 +11,7 @@ from bpy.app.handlers import persistent
 from bpy.types import ID, Depsgraph, Material, Object, Scene
 from bpy_extras.io_utils import ExportHelper
 
+from . import undo
 from .draw import viewport
 from .model import animation, kin, lookup, meshes
 from .model.census import Census
@@ -57,6 +58,7 @@ def update(objects: Iterable[Object], moment: Moment = Moment.EVALUATED) -> None
         (journal.dirty.add if is_unfinished else journal.dirty.discard)(uid)
 
 
+@undo.between_steps
 def flush(moment: Moment = Moment.EVALUATED) -> None:
     if journal.dirty and is_being_read():
         update([])
@@ -71,6 +73,7 @@ def flush(moment: Moment = Moment.EVALUATED) -> None:
         update(lookup.find(bpy.data.objects, waiting), moment)
 
 
+@undo.between_steps
 def freshen(objects: Iterable[Object]) -> None:
     """Everything that a script has set so far is seen by these objects."""
     objects = list(objects)
@@ -152,12 +155,14 @@ def _on_edit(block: ID) -> None:
 
 
 @persistent
+@undo.between_steps
 def _before_update(*_: Any) -> None:
     viewport.lift_veil()
     flush(Moment.MID_EDIT)
 
 
 @persistent
+@undo.between_steps
 def _after_update(_scene: Any, depsgraph: Depsgraph) -> None:
     if depsgraph.id_type_updated("SCENE"):  # As it is when objects or their relations change.
         kin.forget()
@@ -171,6 +176,7 @@ def _after_update(_scene: Any, depsgraph: Depsgraph) -> None:
 
 
 @persistent
+@undo.between_steps
 def _before_frame(scene: Scene, *_: Any) -> None:
     if is_being_read() or journal.holds:
         kin.forget()
@@ -184,6 +190,7 @@ def _before_frame(scene: Scene, *_: Any) -> None:
 
 
 @persistent
+@undo.between_steps
 def _after_frame(_scene: Any, depsgraph: Depsgraph) -> None:
     watch = _session.watch
     if not (watch.computed or watch.has_unread) or is_being_read() or journal.holds:
@@ -206,6 +213,7 @@ def _copy_driven_values(obj: Object, depsgraph: Depsgraph) -> None:
 
 
 @persistent
+@undo.between_steps
 def _before_output(*_: Any) -> None:
     if not is_being_read() and not journal.holds:
         _session.watch.check(_session.census.changed())
@@ -220,22 +228,32 @@ def _before_output(*_: Any) -> None:
 
 @persistent
 def _before_undo(*_: Any) -> None:
+    undo.before()
     viewport.lift_veil()
 
 
 @persistent
+@undo.between_steps
 def _after_undo(*_: Any) -> None:
     _forget()
-    _session.watch.trust_nothing = True
+    watch = _session.watch
+    watch.trust_nothing = True
+    # A step is taken before we have caught up with the edit that it holds.
+    journal.dirty |= watch.animated | watch.surfaces.known
+    if undo.after() or not bpy.context.preferences.edit.use_global_undo:
+        _session.census.changed()
+        watch.survey(_session.census.nodes())
+        bpy.context.view_layer.update()  # It starts from nothing, and so calls no handler.
+        flush()
     # Undo can bring back an animated object's values and not have its matrix worked out again.
-    for obj in lookup.find(bpy.data.objects, _session.watch.animated):
+    for obj in lookup.find(bpy.data.objects, watch.animated):
         obj.update_tag(refresh={"OBJECT"})
 
 
 @persistent
 def _after_load(*_: Any) -> None:
     _start_session()
-    _survey()
+    _survey(Moment.NEW_FRAME)
 
 
 def _start_session() -> None:
@@ -245,9 +263,11 @@ def _start_session() -> None:
     viewport.release()
 
 
-def _survey() -> None:
+@undo.between_steps
+def _survey(moment: Moment = Moment.EVALUATED) -> None:
     """Finds the nodes of a file that was there before us. Its user sees no change."""
     _session.watch.survey(_session.census.changed())
+    flush(moment)
     _start_polling()
     viewport.redraw_all()
 

@@ -177,6 +177,29 @@ def sunlight():
     plain_object("Sun", bpy.data.lights.new("Sun", "SUN")).data.energy = 3
 
 
+class TEST_OT_command(bpy.types.Operator):
+    bl_idname, bl_label, bl_options = "test.command", "Command", {"REGISTER", "UNDO"}
+    work, errors = [], []
+
+    def execute(self, _context):
+        try:
+            self.work.pop()()
+        except Exception as error:
+            self.errors.append(error)
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+def as_command(work):
+    """As in the window, the undo step is taken before Blender evaluates what was done."""
+    if not TEST_OT_command.is_registered:
+        bpy.utils.register_class(TEST_OT_command)
+    TEST_OT_command.work.append(work)
+    bpy.ops.test.command("EXEC_DEFAULT", True)
+    if TEST_OT_command.errors:
+        raise TEST_OT_command.errors.pop()
+
+
 def reopen(path):
     bpy.ops.wm.save_as_mainfile(filepath=str(path))
     bpy.ops.wm.open_mainfile(filepath=str(path))

@@ -3,6 +3,7 @@
 import os
 import random
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import addon_utils
@@ -14,9 +15,11 @@ from mathutils import Matrix
 from support import (
     BLUE,
     RED,
+    as_command,
     at,
     centre,
     close,
+    curves,
     drive,
     evaluated,
     go_to,
@@ -194,6 +197,11 @@ def test_format_1_opens_whole():
     assert len(bpy.data.objects["Everything"].scene_node.primitives) == 8
 
 
+def test_format_1_is_brought_up_to_date_as_it_opens():
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parent / "format_1.blend"))
+    assert "For Export: BsdfPrincipled" in bpy.data.materials["Everything"].node_tree.nodes
+
+
 def test_a_newer_format_is_left_untouched(tmp_path):
     node = shape_node()
     bpy.context.view_layer.update()
@@ -293,6 +301,30 @@ def test_too_many_triangles_are_refused_before_they_are_built(monkeypatch):
     assert "'Sphere.001' takes the node past 1,000 triangles" in node.scene_node.derived.problem
 
 
+def test_undoing_an_edit_that_gave_a_node_a_new_mesh_afterwards():
+    """The node is the same in both steps, so Blender would keep it, and free its mesh."""
+
+    def top():
+        return vertices(bpy.data.objects["Node"])[:, 2].max()
+
+    def stretch(height):
+        curves(bpy.data.objects["Node"])[2].keyframe_points[1].co.y = height
+
+    key(shape_node().scene_node.primitives[0], "scale", {1: (1, 1, 1), 5: (1, 1, 3)})
+    go_to(5)
+    bpy.ops.ed.undo_push()
+    for _ in range(3):
+        as_command(lambda: plain_object("Bystander"))
+    for height in (7, 8):
+        as_command(partial(stretch, height))
+    heights = [top()]
+    for step in (bpy.ops.ed.undo, bpy.ops.ed.undo, bpy.ops.ed.redo, bpy.ops.ed.undo):
+        step()
+        heights.append(top())
+    close(heights, (8, 7, 3, 7, 3))
+    assert bpy.context.preferences.edit.use_global_undo
+
+
 def check_everything_agrees():
     depsgraph = bpy.context.evaluated_depsgraph_get()
     for obj in [obj for obj in bpy.context.scene.objects if api.is_node(obj)]:
@@ -321,6 +353,11 @@ def test_two_thousand_random_edits(tmp_path):
 
     def triple(low=-1.0, high=1.0):
         return tuple(dice.uniform(low, high) for _ in range(3))
+
+    def keyed(obj):
+        return (
+            curves(obj, "scene_node.") if obj.animation_data and obj.animation_data.action else []
+        )
 
     def surface():
         material = (
@@ -352,6 +389,7 @@ def test_two_thousand_random_edits(tmp_path):
             lambda: api.scale_into_shape(obj),
             lambda: setattr(node, "roll_on_ground", not node.roll_on_ground),
             lambda: go_to(frame),
+            lambda: [setattr(c.keyframe_points[0].co, "y", 0.7) for c in keyed(obj)],
             lambda: drive(node, "pivot", dice.randrange(3), f"sin(frame * {dice.random()})"),
             lambda: (node.driver_remove("pivot"), obj.update_tag()),
             lambda: bpy.data.objects.remove(obj),
@@ -367,6 +405,7 @@ def test_two_thousand_random_edits(tmp_path):
                     primitive, dice.choice(["location", "rotation", "color"]), 1, "frame / 12"
                 ),
                 lambda: setattr(primitive, "material", dice.choice([None, surface()])),
+                lambda: drive(primitive, "location", 0, "x", x=(obj, "empty_display_size")),
                 lambda: api.move_primitive(obj, primitive, other),
                 lambda: (
                     api.promote_primitive(obj, primitive) if len(bpy.data.objects) < 6 else None
@@ -379,6 +418,8 @@ def test_two_thousand_random_edits(tmp_path):
     for step in range(2000):
         while len(bpy.data.objects) < 3:
             shape_node(origin=triple())
+            as_command(lambda: None)
+            steps += 1
         if step % 200 == 199:
             reopen(tmp_path / "fuzz.blend")
             bpy.ops.ed.undo_push()
@@ -388,9 +429,8 @@ def test_two_thousand_random_edits(tmp_path):
             steps -= 1
         else:
             try:
-                edit(*dice.sample(bpy.data.objects[:], 2))
+                as_command(lambda: edit(*dice.sample(bpy.data.objects[:], 2)))
             except api.SceneNodeError:
                 continue
-            bpy.ops.ed.undo_push()
             steps = min(steps + 1, 20)
         check_everything_agrees()

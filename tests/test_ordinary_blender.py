@@ -10,6 +10,7 @@ from support import (
     at,
     centre,
     close,
+    curves,
     degrees,
     evaluated,
     faces_outward,
@@ -177,3 +178,17 @@ def test_p6_make_real_keeps_shear_motion_and_looks_and_leaves_no_trace():
     }
     assert not any(block.is_property_set("scene_node") for block in used)
     assert not any(api.is_node(obj) for obj in bpy.data.objects)
+
+
+def test_a_mesh_and_a_material_that_come_back_into_use_show_the_current_frame():
+    node = piston()
+    part = node.scene_node.primitives[0]
+    key(part, "color", {1: RED, 11: BLUE})
+    go_to(11)
+    node.data.use_fake_user = True
+    first_green = curves(node, "scene_node.primitives[0].color")[1].keyframe_points[0]
+    first_green.co.y = 1
+    go_to(1)
+    first_green.co.y = 0
+    close(vertices(node)[:, 2].max(), 1)
+    close(evaluated(node).data.materials[0].diffuse_color, RED)

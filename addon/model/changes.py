@@ -29,6 +29,7 @@ class Journal:
     moves: int = 0  # Grows whenever objects have moved.
     on_edit: Callable[[ID], None] | None = None
     holds: int = 0
+    writes: int = 0  # Grows whenever we may have written to the file.
 
     def record(self, block: ID) -> None:
         self.dirty.add(block.session_uid)
@@ -54,6 +55,7 @@ class Journal:
     def held(self) -> Iterator[None]:
         """Edits made inside are recorded, and nothing reacts to them yet."""
         self.holds += 1
+        self.writes += 1
         try:
             yield
         finally:

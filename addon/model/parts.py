@@ -142,7 +142,7 @@ def rest_parts(obj: Object) -> list[Part]:
 
 
 def at_rest(obj: Object, parts: list[Part]) -> list[Part]:
-    """Keyed values are those of the first key, past any zero scale. Driven ones stay."""
+    """Keyed values are those of the first key, past any zero scale. A driven transform stays."""
     changed: dict[str, dict[int, float]] = {}
     for curve in (c for clip in animation.clips(obj)[::-1] for c in clip.playing(PRIMITIVES)):
         values = list(map(curve.evaluate, animation.key_frames([curve]).tolist()))
@@ -152,6 +152,8 @@ def at_rest(obj: Object, parts: list[Part]) -> list[Part]:
         changed.setdefault(curve.data_path, {})[curve.array_index] = values[0]
     for driver in (curve for curve in animation.drivers(obj, PRIMITIVES) if not curve.mute):
         changed.get(driver.data_path, {}).pop(driver.array_index, None)
+        if driver.data_path.endswith("color"):  # Any colour will do, so let it be one material.
+            changed.setdefault(driver.data_path, {})[driver.array_index] = 1
     return [_with_values(part, changed) for part in parts] if changed else parts
 
 

@@ -14,7 +14,7 @@ from ..model import animation, pose
 from ..model.meshes import digest
 from ..model.motion import PIVOT, Channels
 from ..model.node import node_of
-from . import keys, relays
+from . import keys
 
 _REACH = 256  # How far a driver may take a pivot. More would cost precision.
 
@@ -87,16 +87,25 @@ def _write_driven_pivot(obj: Object) -> None:
         return
     for constraint in old:
         _remove(obj, constraint)
-    relays.clear(obj)
-    relay, rest = relays.Relay(obj, obj), floats(derived.pivot)
-    shares = relay.formulas([PIVOT], lambda p: 0.5 + (p - rest) / (2 * _REACH)) if drivers else {}
-    for axis, terms in shares.items():
+    for source in drivers:
+        axis = source.array_index
         ways = np.eye(3)[axis], -rotations.euler(derived.tilt)[axis]
         for mix, title, way in zip(("BEFORE_FULL", "AFTER_FULL"), ("", " Back"), ways, strict=True):
             name = f"{pose.PIVOT_CONSTRAINT} {'XYZ'[axis]}{title}"
             constraint = _add(obj, name, mix, "location", np.outer((-_REACH, _REACH), way))
-            relay.drive(constraint.path_from_id("eval_time"), terms)
+            _drive(obj, constraint, source, derived.pivot[axis])
     derived.pivot_drivers = fingerprint()
+
+
+def _drive(obj: Object, constraint: Constraint, source: FCurve, rest: float) -> None:
+    """With a copy of the driver, and an envelope that takes the pivot's reach to 0…1."""
+    copy = obj.animation_data.drivers.from_existing(src_driver=source)
+    copy.data_path, copy.array_index = constraint.path_from_id("eval_time"), 0
+    envelope: Any = copy.modifiers.new("ENVELOPE")
+    envelope.control_points.add(0)
+    for name, value in (("min", 0), ("max", 1)):  # Setting them plainly can crash Blender.
+        envelope.control_points.foreach_set(name, [value])
+    envelope.reference_value, envelope.default_min, envelope.default_max = rest, -_REACH, _REACH
 
 
 def _add(obj: Object, name: str, mix: str, path: str, poses: Array | list[Any]) -> Constraint:

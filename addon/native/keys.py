@@ -135,6 +135,13 @@ def mirror(source: Any, target: Any, tracks_of: Callable[[Clip], list[Track]]) -
     copy_animation(source, target, assign)
 
 
+def replay(*blocks: Any) -> None:
+    """Blender does not bring a block up to the current frame when it comes back into use."""
+    for data in (block.animation_data for block in blocks if block and not block.library):
+        if data:
+            data.action_influence = data.action_influence
+
+
 def clear_mirror(block: Any) -> None:
     """Removes the animation that `mirror` made, unless the user has added to it."""
     clips = animation.clips(block)

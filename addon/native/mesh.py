@@ -37,6 +37,8 @@ def write(obj: Object, inspections: Inspections, moment: Moment) -> None:
             _swap(obj, shared)
         elif not _adjust(obj, plan, inspections):
             _build(obj, plan, inspections)
+        added = [m for m in plan.materials if is_tint(m) and m not in old_materials]
+        keys.replay(mesh_of(obj).shape_keys, *added, *(m.node_tree for m in added))
         tints.discard_unused(old_materials)
     if is_moved and morphs.Morphs(obj, plan.parts).show_pose(shown):
         inspections.stamp(obj, plan.recipe)

@@ -8,8 +8,9 @@ from typing import Any
 
 import bpy
 
-from .. import sync
+from .. import sync, undo
 from ..model import lookup
+from ..model.changes import journal
 from ..model.errors import why_locked
 from ..model.node import is_node
 from ..native import mesh
@@ -25,24 +26,28 @@ def _on_menu(_menu: Any, _context: Any) -> None:
         bpy.app.timers.register(_lend)
 
 
+@undo.between_steps
 def _lend() -> None:
     if sync.is_being_read():
         return
     layers = (window.view_layer for window in bpy.context.window_manager.windows)
     selected = {obj for layer in layers for obj in layer.objects.selected}
     nodes = (obj for obj in selected if is_node(obj) and not why_locked(obj))
-    _lent.update(obj.session_uid for obj in nodes if mesh.unshare(obj))
+    with journal.held():
+        _lent.update(obj.session_uid for obj in nodes if mesh.unshare(obj))
     _until[:] = _activity(), monotonic() + _PATIENCE
     if _lent and not bpy.app.timers.is_registered(_take_back):
         bpy.app.timers.register(_take_back)
 
 
+@undo.between_steps
 def _take_back() -> float | None:
     activity, deadline = _until
     if sync.is_being_read() or (activity == _activity() and monotonic() < deadline):
         return 0.25
-    for obj in lookup.find(bpy.data.objects, _lent):
-        mesh.share_again(obj)
+    with journal.held():
+        for obj in lookup.find(bpy.data.objects, _lent):
+            mesh.share_again(obj)
     _lent.clear()
     return None
 
