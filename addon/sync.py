@@ -228,7 +228,13 @@ def _before_output(*_: Any) -> None:
 
 @persistent
 def _before_undo(*_: Any) -> None:
-    undo.before()
+    undo.before(-1)
+    viewport.lift_veil()
+
+
+@persistent
+def _before_redo(*_: Any) -> None:
+    undo.before(1)
     viewport.lift_veil()
 
 
@@ -252,6 +258,7 @@ def _after_undo(*_: Any) -> None:
 
 @persistent
 def _after_load(*_: Any) -> None:
+    undo.start_file()
     _start_session()
     _survey(Moment.NEW_FRAME)
 
@@ -289,7 +296,7 @@ _HANDLERS = (
     ("render_init", _before_output),
     ("save_pre", _before_output),
     ("undo_pre", _before_undo),
-    ("redo_pre", _before_undo),
+    ("redo_pre", _before_redo),
     ("undo_post", _after_undo),
     ("redo_post", _after_undo),
     ("load_post", _after_load),

@@ -2,12 +2,14 @@
 
 Blender keeps any block that is the same in both steps, and trusts that it has not changed since.
 It also looks at the old mesh of an object that points to itself. Either way it could read freed
-memory. So such an undo is made to read the whole step, as it does while Global Undo is off.
+memory. So such an undo is made to read the whole step, as it does while Global Undo is off. That
+moves every block, and from then on the steps that were taken earlier must be read whole too.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import wraps
+from math import inf
 from typing import Any
 
 import bpy
@@ -18,8 +20,10 @@ from .model.changes import journal
 
 @dataclass
 class _State:
-    is_relinked: bool = False
-    operator: int = 0  # The address of the last one to have finished by then.
+    is_relinked: bool = False  # Since the last step.
+    # At least this many steps, up to the present one, were taken since the blocks last moved.
+    fresh_steps: float = inf
+    operator: int = 0  # The address of the last one that has been counted.
     writes_before: list[int] = field(default_factory=list)  # For each guarded call under way.
     preferences_were_dirty: bool | None = None  # Set while Global Undo is off on our account.
 
@@ -46,11 +50,19 @@ def between_steps(function: Callable[..., Any]) -> Callable[..., Any]:
     return guarded
 
 
-def before() -> None:
+def before(direction: int) -> None:
+    """-1 for undo, and 1 for redo."""
+    _note_steps()
     preferences = bpy.context.preferences
-    if preferences.edit.use_global_undo and (_state.is_relinked or _has_self_driven_node()):
-        _state.preferences_were_dirty = preferences.is_dirty
+    _state.fresh_steps += direction * bool(_state.fresh_steps)
+    is_safe = _state.fresh_steps and not (_state.is_relinked or _has_self_driven_node())
+    if preferences.edit.use_global_undo and not is_safe:
+        _state.fresh_steps, _state.preferences_were_dirty = 0, preferences.is_dirty
         preferences.edit.use_global_undo = False
+
+
+def start_file() -> None:
+    _state.is_relinked, _state.fresh_steps = False, inf
 
 
 def after() -> bool:
@@ -80,16 +92,14 @@ def _note_writes() -> None:
         return
     depsgraph = bpy.context.view_layer.depsgraph
     if depsgraph is None or depsgraph.id_type_updated("SCENE"):  # As any new link has it.
-        operator = _last_operator()
-        _state.is_relinked, _state.operator = True, operator.as_pointer() if operator else 0
+        _state.is_relinked = True
 
 
 def _note_steps() -> None:
-    """A later command in Object Mode has put our writes into its own step."""
-    operator = _last_operator() if _state.is_relinked else None
-    if operator and operator.as_pointer() != _state.operator and bpy.context.mode == "OBJECT":
-        _state.is_relinked = "UNDO" not in operator.bl_options
-
-
-def _last_operator() -> Any:
-    return next(iter(bpy.context.window_manager.operators[-1:]), None)
+    """A command in Object Mode has put our earlier writes into its own step."""
+    operator = next(iter(bpy.context.window_manager.operators[-1:]), None)
+    before, _state.operator = _state.operator, operator.as_pointer() if operator else 0
+    is_new = operator and _state.operator != before
+    if is_new and "UNDO" in operator.bl_options and bpy.context.mode == "OBJECT":
+        _state.is_relinked = False
+        _state.fresh_steps += 1

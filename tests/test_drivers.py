@@ -182,6 +182,18 @@ def test_a_duplicate_follows_its_own_control(control):
     close([vertices(each)[:, 2].max() for each in (node, copy)], (3, 7), 1e-4)
 
 
+def test_a_node_that_takes_a_deleted_ones_name_follows_itself():
+    for size in (2, 3):
+        node = shape_node()
+        drive(node.scene_node.primitives[0], "scale", 2, "x", x=(node, "empty_display_size"))
+        close(vertices(node).max(), 1)
+        key(node, "empty_display_size", {1: 1, 5: size})
+        close(all_vertices(5).max(), size, 1e-4)
+        go_to(1)
+        api.world_matrix(node)
+        bpy.data.objects.remove(node)
+
+
 def test_an_attached_empty_follows(control, tmp_path):
     node = shape_node()
     part = node.scene_node.primitives[0]

@@ -325,6 +325,29 @@ def test_undoing_an_edit_that_gave_a_node_a_new_mesh_afterwards():
     assert bpy.context.preferences.edit.use_global_undo
 
 
+def test_an_ordinary_undo_is_blenders_quick_one():
+    """It keeps what has not changed, so that stays where it was in memory."""
+
+    def keeps_the_bystander():
+        address = bpy.data.objects["Bystander"].as_pointer()
+        bpy.ops.ed.undo()
+        return address == bpy.data.objects["Bystander"].as_pointer()
+
+    def work():
+        for step in range(3):
+            as_command(partial(setattr, bpy.data.objects["Node"], "location", (step, 1, 0)))
+
+    plain_object("Bystander")
+    key(shape_node().scene_node.primitives[0], "scale", {1: (1, 1, 1), 5: (1, 1, 3)})
+    bpy.ops.ed.undo_push()
+    work()
+    assert keeps_the_bystander()
+    as_command(lambda: setattr(curves(bpy.data.objects["Node"])[2].keyframe_points[1].co, "y", 5))
+    assert not keeps_the_bystander()
+    work()
+    assert keeps_the_bystander()
+
+
 def check_everything_agrees():
     depsgraph = bpy.context.evaluated_depsgraph_get()
     for obj in [obj for obj in bpy.context.scene.objects if api.is_node(obj)]:

@@ -143,8 +143,9 @@ def fingerprint(curves: list[FCurve]) -> str:
 
 
 def _driver_settings(driver: Any) -> list[Any]:
-    found = [driver.type, driver.expression, driver.use_self and driver.id_data.name_full]
+    """Targets go by UID, since a new object can take the name of a deleted one."""
+    found = [driver.type, driver.expression, driver.use_self and driver.id_data.session_uid]
     for variable in driver.variables:
         found += [variable.name, variable.type]
-        found += [(t.id and t.id.name_full, settings(t)) for t in variable.targets]
+        found += [(t.id and t.id.session_uid, settings(t)) for t in variable.targets]
     return found
