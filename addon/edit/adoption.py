@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-import bpy
 from bpy.types import Object
 
 from .. import sync
@@ -13,7 +12,7 @@ from ..model.errors import SceneNodeError, require_editable, why_locked
 from ..model.kin import Children
 from ..model.meshes import mesh_of
 from ..model.node import is_node, node_of
-from .nodes import add_node
+from .nodes import add_node_above
 
 
 def adopt(objects: Object | Iterable[Object]) -> list[Object]:
@@ -86,13 +85,6 @@ def convert(obj: Object) -> Object:
 def _carrier(obj: Object) -> Object:
     """A node between the object and its parent, with its pivot at the object's origin."""
     origin = floats(obj.matrix_basis)[:3, 3]
-    homes = [c for c in obj.users_collection if not (c.library or c.override_library)]
-    home = homes[0] if homes else bpy.context.scene.collection
-    node = add_node(f"{obj.name} Node", origin=origin, collection=home, empty=True)
-    if obj.parent:
-        for name in ("parent", "parent_type", "parent_bone", "parent_vertices"):
-            setattr(node, name, getattr(obj, name))
-        node.matrix_parent_inverse = obj.matrix_parent_inverse
-    obj.parent_type, obj.parent = "OBJECT", node
+    node = add_node_above(obj, f"{obj.name} Node", origin)
     obj.matrix_parent_inverse = pose.as_matrix(matrices.translation(-origin))
     return node

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.types import Object
 
@@ -13,7 +12,7 @@ from ..model import animation, pose
 from ..model.errors import SceneNodeError, require_editable_node, require_numbers
 from ..model.node import is_node, node_of
 from .family import fold_into_shape
-from .nodes import add_node
+from .nodes import add_node_above
 from .pivots import pivot_point
 from .primitives import inverse_of
 
@@ -121,17 +120,8 @@ def make_piston(first: Object, second: Object) -> None:
 def _pin(part: Object) -> Object:
     """The part hangs from it, so moving the pin moves that end of the piston."""
     position: Array = matrices.points(pose.local_matrix(part), node_of(part).pivot)
-    home = (part.users_collection or [bpy.context.scene.collection])[0]
-    pin = add_node(f"{part.name} Pin", origin=position, collection=home, empty=True)
+    pin = add_node_above(part, f"{part.name} Pin", position)
     pin.empty_display_type, pin.empty_display_size = "SPHERE", 0.05
-    if part.parent:
-        pin.parent, pin.parent_type, pin.parent_bone = (
-            part.parent,
-            part.parent_type,
-            part.parent_bone,
-        )
-        pin.matrix_parent_inverse = part.matrix_parent_inverse
-    part.parent_type, part.parent = "OBJECT", pin
     node_of(part).origin = floats(node_of(part).origin) - position
     return pin
 

@@ -61,6 +61,17 @@ def add_node(
     return obj
 
 
+def add_node_above(obj: Object, name: str, origin: Values) -> Object:
+    """An empty node that takes over the object's parent, and becomes its parent."""
+    node = add_node(name, origin=origin, collection=_home(obj), empty=True)
+    if obj.parent:
+        for field in ("parent", "parent_type", "parent_bone", "parent_vertices"):
+            setattr(node, field, getattr(obj, field))
+        node.matrix_parent_inverse = obj.matrix_parent_inverse
+    obj.parent_type, obj.parent = "OBJECT", node
+    return node
+
+
 def world_matrix(obj: Object, primitive: PrimitiveKey | None = None) -> Matrix:
     """W at the current frame, or MyXformMat for one of the node's primitives."""
     sync.freshen(pose.with_ancestors([require_object(obj)]))
@@ -103,7 +114,7 @@ def _corners_of_children(obj: Object) -> Array:
 
 def _home(parent: Object | None) -> Collection:
     active = bpy.context.collection or bpy.context.scene.collection
-    if parent is None or len(bpy.data.collections) == 0:
+    if parent is None or len(bpy.data.collections) + len(bpy.data.scenes) == 1:
         return active
     own = [c for c in parent.users_collection if not (c.library or c.override_library)]
     return active if active in own or not own else own[0]

@@ -17,9 +17,9 @@ from ..model.errors import (
 )
 from ..model.node import node_of
 from ..model.primitive import NodePrimitive
-from ..native import editing, empties, keys, mesh, placing
+from ..native import editing, empties, keys, list_paths, mesh, placing
 from ..native.inspections import Inspections
-from ..native.primitive_paths import path_of, renumber
+from ..native.list_paths import primitive_path
 from .fields import checked_fields
 
 PrimitiveKey = int | str | NodePrimitive
@@ -46,9 +46,8 @@ def remove_primitive(obj: Object, primitive: PrimitiveKey) -> None:
     """Its keys and drivers go with it."""
     index = find_primitive(require_editable_node(obj), primitive)[1]
     with sync.editing(obj):
-        renumber(obj, lambda i: None if i == index else i - (i > index))
         node = node_of(obj)
-        node.primitives.remove(index)
+        list_paths.remove(node.primitives, index)
         node.active_index = max(0, min(node.active_index, len(node.primitives) - 1))
 
 
@@ -61,13 +60,10 @@ def duplicate_primitive(obj: Object, primitive: PrimitiveKey) -> NodePrimitive:
 def reorder_primitive(obj: Object, primitive: PrimitiveKey, position: int) -> None:
     index = find_primitive(require_editable_node(obj), primitive)[1]
     node = node_of(obj)
-    order = list(range(len(node.primitives)))
-    if position not in order:
+    if position not in range(len(node.primitives)):
         raise SceneNodeError(f"'{obj.name}' has no position {position!r} to move a primitive to")
-    order.insert(position, order.pop(index))
     with sync.editing(obj):
-        renumber(obj, lambda i: order.index(i) if i in order else i)
-        node.primitives.move(index, position)
+        list_paths.move(node.primitives, index, position)
         node.active_index = position
 
 
@@ -133,7 +129,7 @@ def copy_primitive(obj: Object, index: int, target: Object) -> NodePrimitive:
     """Appends a copy, with its keys and drivers."""
     copy = append(target, rna.group_values(node_of(obj).primitives[index]) | {"anchors": []})
     target = owner(copy)
-    old, new = path_of(index), copy.path_from_id()
+    old, new = primitive_path(index), copy.path_from_id()
     for clip in animation.clips(obj):
         for curve in clip.curves(old):
             is_same_node = target == obj
@@ -164,7 +160,9 @@ def inverse_of(world: Any, obj: Object) -> Any:
 
 
 def require_movable(obj: Object, index: int, change: Any) -> None:
-    paths = [f"{path_of(index)}.{name}" for name in ("location", "rotation", "scale", "pivot")]
+    paths = [
+        f"{primitive_path(index)}.{name}" for name in ("location", "rotation", "scale", "pivot")
+    ]
     if animation.is_animated(obj, *paths) and not np.allclose(change, np.eye(4), atol=1e-6):
         name = node_of(obj).primitives[index].name
         raise SceneNodeError(

@@ -1,6 +1,5 @@
 """Surfaces: their layers, their shaders, and baking a placement into UVs."""
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +18,12 @@ from ..model.looks import Layer, find_image, image_key, read_look
 from ..model.parts import DEFAULT_GREY, WHITE
 from ..model.stamps import is_tint
 from ..model.surface import MOST_LAYERS, PLACEMENT, Surface, SurfaceLayer, surface_of
-from ..native import keys, placing, surfaces
+from ..native import list_paths, placing, surfaces
 from .fields import checked_fields
 from .primitives import PrimitiveKey, find_primitive
 
 SHADER_EXAMPLES = ("starter", "toon", "rim_light", "vertex_wave")
 PLACED_UV_MAP = "Placed"
-_LAYER_PATH = re.compile(r"scene_node\.layers\[(\d+)\]")
 
 
 def add_surface(name: str = "Surface", **fields: Any) -> Material:
@@ -61,18 +59,14 @@ def add_layer(
 
 def remove_layer(material: Material, index: int) -> None:
     surface = _require_layer(material, index)
-    _renumber(material, [number for number in range(len(surface.layers)) if number != index])
-    surface.layers.remove(index)
+    list_paths.remove(surface.layers, index)
     journal.record(material)
 
 
 def reorder_layer(material: Material, index: int, position: int) -> None:
     _require_layer(material, position)
     surface = _require_layer(material, index)
-    order = list(range(len(surface.layers)))
-    order.insert(position, order.pop(index))
-    _renumber(material, order)
-    surface.layers.move(index, position)
+    list_paths.move(surface.layers, index, position)
     surface.active_index = position
     journal.record(material)
 
@@ -219,15 +213,3 @@ def _require_layer(material: Any, index: int) -> Surface:
     if index not in range(len(surface.layers)):
         raise SceneNodeError(f"'{material.name}' has no layer {index!r}")
     return surface
-
-
-def _renumber(material: Material, order: list[int]) -> None:
-    def rename(path: str) -> str | None:
-        if not (match := _LAYER_PATH.match(path)):
-            return path
-        old = int(match[1])
-        return (
-            f"scene_node.layers[{order.index(old)}]{path[match.end() :]}" if old in order else None
-        )
-
-    keys.move_paths(material, rename)

@@ -25,9 +25,9 @@ from . import (
     empties,
     first_key,
     foreign,
+    list_paths,
     mesh,
     placing,
-    primitive_paths,
     progress,
     rolling,
     transform,
@@ -108,7 +108,7 @@ class Refresh:
         ):
             return
         refused = _restore_finite(obj)
-        primitive_paths.use_indices(obj)
+        list_paths.use_indices(obj)
         node = node_of(obj)
         node.derived.version = FORMAT_VERSION
         if has_mesh:
