@@ -110,6 +110,15 @@ def test_a_surface_is_exported_with_its_colour_and_its_image(kind, mode, tmp_pat
             )
 
 
+def test_an_unlit_cutout_keeps_its_holes_through_edits():
+    image = bpy.data.images.new("Half", 2, 1, alpha=True)
+    image.pixels = (*RED, 1, 0, 0, 0)
+    layer = api.add_layer(api.add_surface(mode="UNLIT"), image, cutout=True, pixelated=True)
+    shape_node("PLANE", primitive={"material": layer.id_data, "scale": (3, 3, 1)})
+    for layer.rotation in (0, 1):
+        agrees_with_glsl()
+
+
 def test_a_click_on_another_output_changes_no_render():
     surface = api.add_surface(mode="UNLIT", color=GREEN)
     shape_node("SPHERE", primitive={"material": surface})

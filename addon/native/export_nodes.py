@@ -36,7 +36,7 @@ def write(material: Material, color: Numbers | None) -> Any:
             tree.links.new(source, target)
         tree.nodes.remove(reroute)
     shader = _principled(material)
-    row = Row(tree, EXPORT_PREFIX, shader, 900)
+    row = Row(tree, EXPORT_PREFIX, shader, 700)
     if not (shader and color):
         return None
     sources = dict(shader.inputs.items())
@@ -47,11 +47,11 @@ def write(material: Material, color: Numbers | None) -> Any:
         if not alpha.is_linked:
             return None
     sources |= {"Base Color": image, "Alpha": cutout and cutout.outputs["Alpha"]}
-    copy = row.add("BsdfPrincipled", *sources.values(), label="For FBX and OBJ", hide=True)
+    copy = row.add("BsdfPrincipled", *sources.values(), label="For FBX and OBJ")
     copy.inputs["Base Color"].default_value = (*color[:3], 1)
     copy.inputs["Alpha"].default_value = color[3]
     output = materials.output_node(material)
-    row.add("OutputMaterial", copy, label="For FBX and OBJ", hide=True)
+    row.add("OutputMaterial", copy, label="For FBX and OBJ")
     reroute = tree.nodes.new("NodeReroute")
     reroute.name, reroute.select = _REROUTE, False
     reroute.location = output.location.x - 30, output.location.y - 60

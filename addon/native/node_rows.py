@@ -7,7 +7,7 @@ from bpy.types import Node, NodeSocket
 from ..model.materials import upstream
 from ..model.rna import plain
 
-_COLUMN = 190
+_GAP = 50
 
 
 class Row:
@@ -26,7 +26,7 @@ class Row:
         node = self._tree.nodes.new(f"ShaderNode{kind}")
         node.name, node.select = self._prefix + kind, False
         node.location = self._x, self._y
-        self._x += _COLUMN
+        self._x += node.width + _GAP
         for name, value in settings.items():
             setattr(node, name, value)
         for socket, source in zip(node.inputs, sources, strict=False):

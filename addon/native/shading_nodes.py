@@ -20,12 +20,13 @@ def is_needed(material: Material) -> bool:
     return has_surface(material) and surface_of(material).mode != "LIT"
 
 
-def recipe(material: Material) -> str:
+def recipe(material: Material, layers: str) -> str:
+    """`layers` is the recipe of the nodes that feed these, whose links go when they do."""
     if not is_needed(material):
         return ""
     surface = surface_of(material)
     settings = surface.mode, surface.normal_transform, surface.normal_space
-    return digest(settings, feeding(_users_inputs(material)), active_output(material))
+    return digest(settings, layers, feeding(_users_inputs(material)), active_output(material))
 
 
 def clear(material: Material) -> Row:

@@ -163,7 +163,7 @@ def write(material: Material) -> None:
     steps: tuple[tuple[Callable[[], Any], Callable[[Material], None]], ...] = (
         (lambda: layers, _write_layers),
         (lambda: layers and digest(layers, export_nodes.ingredients(material)), _write_export),
-        (lambda: shading_nodes.recipe(material), shading_nodes.write),
+        (lambda: shading_nodes.recipe(material, layers), shading_nodes.write),
     )
     words = [*surface.nodes_recipe.split(" "), "", ""][: len(steps)]
     for number, (recipe, make) in enumerate(steps):

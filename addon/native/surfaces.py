@@ -30,7 +30,7 @@ class SurfaceWatch:
         self._animated_nodes = animated_nodes
 
     def refresh(self, material: Material) -> None:
-        if is_ours_to_write(material):
+        if is_ours_to_write(material) and not _is_dragging_in_a_node_editor():
             surface = surface_of(material)
             surface.version, before = FORMAT_VERSION, surface.nodes_recipe
             surface_nodes.write(material)
@@ -79,3 +79,10 @@ def _shader_state(material: Material) -> Any:
         return surface_of(material).has_shader and surface_of(material).read_shader()
     except ShaderError as error:
         return str(error)
+
+
+def _is_dragging_in_a_node_editor() -> bool:
+    """The drag may hold one of our nodes. Its end updates the material again."""
+    windows = bpy.context.window_manager.windows
+    operators = (operator for window in windows for operator in window.modal_operators if operator)
+    return any(operator.bl_idname.startswith("NODE_OT_") for operator in operators)
