@@ -9,6 +9,7 @@ from pathlib import Path
 import addon_utils
 import bpy
 import fixtures_v1
+import fixtures_v2
 import numpy as np
 import pytest
 from mathutils import Matrix
@@ -163,7 +164,7 @@ def stored_values():
     def plain(value):
         if isinstance(value, dict):
             # Blanks need not be stored.
-            ours = ("derived", "nodes_recipe")
+            ours = ("derived", "nodes_recipe", "version")
             return {
                 n: plain(v)
                 for n, v in value.items()
@@ -174,6 +175,7 @@ def stored_values():
     for owner in owners:
         if owner.is_property_set("scene_node") and owner.name in (
             "Box",
+            "Driven",
             "Everything",
             "Wheel",
             "Scene",
@@ -182,12 +184,13 @@ def stored_values():
     return found
 
 
-def test_format_1_opens_whole():
-    fixtures_v1.build()
+@pytest.mark.parametrize(("version", "fixtures"), [(1, fixtures_v1), (2, fixtures_v2)])
+def test_each_format_opens_whole(version, fixtures):
+    fixtures.build()
     go_to(7)
-    names = ("Box", "Everything", "Wheel")
+    names = [obj.name for obj in bpy.data.objects if api.is_node(obj)]
     expected, shapes = stored_values(), [vertices(bpy.data.objects[name]) for name in names]
-    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parent / "format_1.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parent / f"format_{version}.blend"))
     go_to(7)
     assert stored_values() == expected
     assert bpy.data.materials["Everything"].scene_node.uniforms["a"] == 0.75

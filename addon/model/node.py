@@ -16,7 +16,7 @@ from bpy.types import Object, PropertyGroup
 from .changes import HIDDEN, KEYABLE, STATIC
 from .primitive import NodePrimitive
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 NOT_EDITED = -1
 EDITOR_MARK = "scene_node_stand_in"
 NEVER = -1e9  # A frame.
