@@ -5,10 +5,12 @@ from itertools import product
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 from support import (
     BLUE,
     GREEN,
     RED,
+    WHITE,
     centre,
     close,
     degrees,
@@ -275,3 +277,38 @@ def test_an_edit_in_a_very_large_scene_draws_no_real_meshes_until_it_is_over(win
     part.color = BLUE
     window.pause(1.5)
     assert (veils[0], veils[-1]) == (True, False)
+
+
+def test_rendered_view_follows_edits_of_every_kind(window):
+    node, material = red_cube(origin=(-3, 0, 0)), bpy.data.materials.new("Paint")
+    material.use_nodes = True
+    base = material.node_tree.nodes["Principled BSDF"].inputs["Base Color"]
+    with window.context():
+        cube = plain_cube()
+    bpy.context.scene.render.engine, window.space.shading.type = "SCENE_NODE", "RENDERED"
+    surface = api.add_surface(color=BLUE)
+    part = node.scene_node.primitives[0]
+    for edit, expected in (
+        (lambda: None, ["R", "", ""]),
+        (
+            lambda: (setattr(base, "default_value", GREEN), cube.data.materials.append(material)),
+            ["R", "G", ""],
+        ),
+        (lambda: setattr(base, "default_value", BLUE), ["R", "B", ""]),
+        (lambda: setattr(cube.modifiers.new("Array", "ARRAY"), "count", 3), ["R", "B", "B"]),
+        (cube.modifiers.clear, ["R", "B", ""]),
+        (
+            lambda: (cube.data.transform(Matrix.Translation((3, 0, 0))), cube.data.update()),
+            ["R", "", "B"],
+        ),
+        (
+            lambda: (setattr(part, "material", surface), setattr(part, "color", WHITE)),
+            ["B", "", "B"],
+        ),
+        (lambda: setattr(surface.scene_node, "color", GREEN), ["G", "", "B"]),
+        (lambda: setattr(node.material_slots[0], "link", "OBJECT"), ["G", "", "B"]),
+        (lambda: setattr(node.material_slots[0], "material", material), ["B", "", "B"]),
+        (lambda: bpy.data.materials.remove(material), ["G", "", ""]),
+    ):
+        edit()
+        assert hues(window, *[(x, 0.5, 1) for x in (-3.5, 0.5, 3.5)]) == expected
