@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
@@ -172,6 +173,36 @@ def large_inputs(_folder: Path) -> None:
         )
 
 
+def many_nodes(_folder: Path) -> None:
+    works: dict[str, Callable[[list[Any]], object]] = {
+        "Snap the pivots of": partial(api.snap_pivots, side=(0, 0, -1)),
+        "Key a primitive of": _key_primitives,
+        "Drive a primitive of": _drive_primitives,
+        "Merge": lambda nodes: api.merge_nodes(nodes[1:], nodes[0]),
+        "Make Real": api.make_real,
+    }
+    for name, work in works.items():
+        for size in (60, 600):
+            scenes.start()
+            nodes = scenes.build("ours", size, 3, keyed=False)
+            row(f"{name} {size} nodes", milliseconds(partial(work, nodes)))
+
+
+def _key_primitives(nodes: list[Any]) -> None:
+    for number, node in enumerate(nodes):
+        for frame, height in ((1, 1), (25, 2 + number / 1000)):
+            node.scene_node.primitives[0].scale.z = height
+            node.scene_node.primitives[0].keyframe_insert("scale", frame=frame)
+    bpy.context.view_layer.update()
+
+
+def _drive_primitives(nodes: list[Any]) -> None:
+    for number, node in enumerate(nodes):
+        driver = node.scene_node.primitives[0].driver_add("scale", 2).driver
+        driver.expression = f"1 + frame / {number + 9}"
+    bpy.context.view_layer.update()
+
+
 def surfaces(_folder: Path) -> None:
     for materials, side in ((5, 1024), (50, 8192)):
         scenes.start()
@@ -188,7 +219,6 @@ def surfaces(_folder: Path) -> None:
         )
         row(f"Texture {size}", milliseconds(texture_all))
         row(f"Render {size}", milliseconds(bpy.ops.render.render))
-        row(f"Make Real {materials} x 3", milliseconds(partial(api.make_real, nodes)))
 
 
 def _key_pivots(nodes: list[bpy.types.Object]) -> None:
@@ -219,6 +249,7 @@ def run() -> None:
         without_nodes,
         files,
         large_inputs,
+        many_nodes,
         surfaces,
         rendering,
     ]

@@ -115,7 +115,8 @@ def append(obj: Object, values: dict[str, Any]) -> NodePrimitive:
     node = node_of(obj)
     name = values.get("name", "")
     base, number = re.sub(r"\.\d{3,}$", "", name), 0
-    while name in node.primitives:
+    taken = set(node.primitives.keys())
+    while name in taken:
         number += 1
         name = f"{base}.{number:03}"
     primitive = node.primitives.add()

@@ -40,10 +40,9 @@ def make_real(nodes: Object | Iterable[Object]) -> list[Object]:
         ]
         sync.update([*nodes, *pieces], Moment.NEW_FRAME)
         derived = {mesh_of(obj) for obj in (*nodes, *pieces) if obj.type == "MESH"}
-        swapped = {
-            obj: empties.replace(obj, bpy.data.objects.new(obj.name, None)) for obj in to_split
-        }
+        swapped = {obj: bpy.data.objects.new(obj.name, None) for obj in to_split}
         made = [*(swapped.get(obj, obj) for obj in nodes), *pieces]
+        empties.replace(swapped)
         plain: dict[ID, Any] = {}
         for obj in made:
             _strip_object(obj, plain)

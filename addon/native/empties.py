@@ -6,7 +6,7 @@ from bpy.types import Object
 from ..model import rna
 from ..model.changes import journal
 from ..model.node import node_of
-from . import keys, mesh
+from . import keys, mesh, progress
 
 _NOT_COPIED = (
     *("name", "data", "active_material", "dimensions", "empty_display_type", "use_extra_user"),
@@ -20,11 +20,35 @@ def swap_for_mesh_object(empty: Object) -> Object:
     with journal.held():
         rna.fill_group(node_of(obj), rna.group_values(node_of(empty)))
     node_of(obj).derived.recipe = recipe
-    return replace(empty, obj)
+    replace({empty: obj})
+    return obj
 
 
-def replace(old: Object, obj: Object) -> Object:
-    """Hands over a name, a place, animation, constraints and everything that points at the old."""
+def replace(successors: dict[Object, Object]) -> None:
+    """Hands over names, places, animation, constraints and everything that points at the old."""
+    layers = [layer for scene in bpy.data.scenes for layer in scene.view_layers]
+    selections = [(layer, layer.objects.selected[:], layer.objects.active) for layer in layers]
+    selections = [
+        (layer, [successors[old] for old in selected if old in successors], successors.get(active))
+        for layer, selected, active in selections
+    ]
+    names = {obj: old.name for old, obj in successors.items()}
+    with progress.shown(len(successors)) as step:
+        for old, obj in successors.items():
+            _copy(old, obj)
+            old.user_remap(obj)
+            step()
+    bpy.data.batch_remove(list(successors))
+    for obj, name in names.items():
+        obj.name = name
+    for layer, selected, active in selections:
+        for obj in selected:
+            obj.select_set(True, view_layer=layer)
+        if active:
+            layer.objects.active = active
+
+
+def _copy(old: Object, obj: Object) -> None:
     rna.copy_settings(old, obj, skip=_NOT_COPIED)
     rna.copy_settings(old, obj, skip=_NOT_COPIED)  # Setting the parent reset its inverse.
     for name, value in old.items():
@@ -36,18 +60,3 @@ def replace(old: Object, obj: Object) -> Object:
         keys.copy_animation(old, obj, keys.share_action)
         for driver in old.animation_data.drivers:
             obj.animation_data.drivers.from_existing(src_driver=driver)
-    layers = [layer for scene in old.users_scene for layer in scene.view_layers]
-    states = [
-        (layer, old.select_get(view_layer=layer), layer.objects.active == old)
-        for layer in layers
-        if old.name in layer.objects
-    ]
-    name = old.name
-    old.user_remap(obj)
-    bpy.data.objects.remove(old)
-    obj.name = name
-    for layer, is_selected, is_active in states:
-        obj.select_set(is_selected, view_layer=layer)
-        if is_active:
-            layer.objects.active = obj
-    return obj
