@@ -245,9 +245,8 @@ def test_children_stay_put_however_they_came_to_be_children():
     follower.constraints.new("CHILD_OF").target = node
     go_to(2)
     move_pivot()
-    child.parent, child.name = None, "Renamed"
-    node.scene_node.pivot.y = 1
-    child.parent = node
-    child.matrix_parent_inverse = node.matrix_basis.inverted()
-    node.scene_node.pivot.y = 2
-    close(centre(child), (3, 0, 0))
+    late = shape_node(origin=(0, 0, 3))
+    move_pivot()
+    late.parent, late.matrix_parent_inverse = node, node.matrix_basis.inverted()
+    node.scene_node.pivot.y = 2  # Before Blender has evaluated the new relation.
+    close(centre(late), (0, 0, 3))
