@@ -155,7 +155,6 @@ def _on_edit(block: ID) -> None:
 
 
 @persistent
-@undo.between_steps
 def _before_update(*_: Any) -> None:
     viewport.lift_veil()
     flush(Moment.MID_EDIT)

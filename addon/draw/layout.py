@@ -134,21 +134,19 @@ class Layout:
 
     def read_edited(self, objects: list[Object]) -> bool:
         """Takes evaluated objects. False if that is not enough, and a new layout is needed."""
-        is_enough = not self.problem
-        for obj in objects:
-            uid = obj.original.session_uid
-            if not is_enough:
-                break
-            before = self.readings.pop(uid)
-            after = self._read(obj, uid, 0)
-            is_enough = (
-                uid not in self._instancers
-                and not (obj.modifiers and self._instancers)
-                and all(_kind(old) == _kind(after) for old in before.values())
-            )
-            if is_enough and after.contents:
-                self._still.replace(self._instances[uid], after.contents)
-        return is_enough
+        return not self.problem and all(map(self._read_again, objects))
+
+    def _read_again(self, obj: Object) -> bool:
+        uid = obj.original.session_uid
+        if uid in self._instancers or (obj.modifiers and self._instancers):
+            return False
+        before = self.readings.pop(uid)
+        after = self._read(obj, uid, 0)
+        if any(_kind(old) != _kind(after) for old in before.values()):
+            return False
+        if after.contents:
+            self._still.replace(self._instances[uid], after.contents)
+        return True
 
     def _read(self, obj: Object, uid: int, address: int) -> Reading:
         found = self.readings.setdefault(uid, {})

@@ -28,7 +28,7 @@ class Picture:
         self._library = library
         self._touched: list[int] | None = None  # The journal's list, and how much of it is read.
         self._touches = 0
-        self._seen = 0, 0
+        self._moves = 0
         self._settings: Any = None
         self._signature: Any = None
 
@@ -36,8 +36,7 @@ class Picture:
         """`shown` must differ whenever the filter's `shows` may, and is None for a render."""
         time = _seconds(depsgraph.scene_eval)
         matrices = instance_matrices(depsgraph)
-        has_moved = self._seen[1] != journal.moves
-        self._seen = len(journal.touched), journal.moves
+        has_moved = self._moves != journal.moves
         settings = [
             lookup.column(bpy.data.objects, n, 1, t).tobytes() for n, t in _SETTINGS.items()
         ]
@@ -58,13 +57,14 @@ class Picture:
         else:
             return
         self._touched, self._touches = journal.touched, len(journal.touched)
-        self._settings, self._signature = settings, signature
+        self._settings, self._signature, self._moves = settings, signature, journal.moves
         self.time, self.matrices = time, matrices
         self.version += 1
 
     def is_behind(self, scene: Scene) -> bool:
         """Whether something has been edited or moved since the last update, or time has passed."""
-        return self._seen != (len(journal.touched), journal.moves) or self.time != _seconds(scene)
+        seen = self._touches, self._moves, self.time
+        return seen != (len(journal.touched), journal.moves, _seconds(scene))
 
     def _read_edited(self, depsgraph: Depsgraph, edited: set[int], *, is_later: bool) -> bool:
         if self.layout.is_procedural and (is_later or edited):

@@ -1,7 +1,5 @@
 """Keeps attached empties on their points of a primitive, as children of its node."""
 
-from functools import partial
-
 from bpy.types import Object
 
 from ..core import matrices, sampling
@@ -54,8 +52,7 @@ def _tracks(obj: Object, part: parts.Part, point: parts.Numbers, clip: Clip) -> 
     def position(frames: Array) -> Array:
         return matrices.points(motion.matrices(frames), point)
 
-    turn = partial(motion.at, motion.turn)
     return [
-        keys.Track(path, *sampling.follow(evaluate, motion.frames(), 1e-3))
-        for path, evaluate in (("location", position), ("rotation_euler", turn))
+        keys.Track("location", *sampling.follow(position, motion.frames(), 1e-3)),
+        keys.Track("rotation_euler", *motion.follow(motion.turn, 1e-3)),
     ]

@@ -12,7 +12,7 @@ from bpy.types import Material
 from ..model import materials
 from ..model.materials import EXPORT_PREFIX, upstream
 from ..model.parts import Numbers
-from .node_rows import Row, active_output, feeding
+from .node_rows import Row, active_output, feeding, remove_reroute
 
 _REROUTE = "Surface Shader"
 
@@ -31,10 +31,7 @@ def write(material: Material, color: Numbers | None) -> Any:
     """
     tree: Any = material.node_tree
     if reroute := tree.nodes.get(_REROUTE):
-        source = upstream(reroute.inputs[0])
-        for target in [link.to_socket for link in reroute.outputs[0].links] if source else ():
-            tree.links.new(source, target)
-        tree.nodes.remove(reroute)
+        remove_reroute(reroute, upstream(reroute.inputs[0]))
     shader = _principled(material)
     row = Row(tree, EXPORT_PREFIX, shader, 700)
     if not (shader and color):

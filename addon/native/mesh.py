@@ -56,14 +56,14 @@ def new_object(name: str) -> Object:
 
 
 def unshare(obj: Object) -> bool:
-    is_shared = _has_derived_mesh(obj) and mesh_of(obj).users > 1
+    is_shared = has_derived_mesh(obj) and mesh_of(obj).users > 1
     if is_shared:
         obj.data = mesh_of(obj).copy()
     return is_shared
 
 
 def share_again(obj: Object) -> None:
-    if not _has_derived_mesh(obj):
+    if not has_derived_mesh(obj):
         return
     own, inspections = mesh_of(obj), Inspections()
     shared = index.get(recipe_of(own))
@@ -136,5 +136,5 @@ def _is_spare(mesh: Mesh) -> bool:
     return mesh.users == 1 and bool(recipe_of(mesh)) and not mesh.library
 
 
-def _has_derived_mesh(obj: Object) -> bool:
+def has_derived_mesh(obj: Object) -> bool:
     return obj.type == "MESH" and obj.mode == "OBJECT" and bool(recipe_of(mesh_of(obj)))

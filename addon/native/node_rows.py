@@ -18,8 +18,7 @@ class Row:
         self._tree, self._prefix = tree, prefix
         self._x: float = start.location.x if start else 0
         self._y: float = (start.location.y if start else 0) - drop
-        for node in [node for node in tree.nodes if node.name.startswith(prefix)]:
-            tree.nodes.remove(node)
+        remove_named(tree, prefix)
 
     def add(self, kind: str, *sources: Any, **settings: Any) -> Any:
         """A source is a node, an output, a value, or an input to be fed in the same way."""
@@ -38,6 +37,19 @@ class Row:
             elif source is not None:
                 socket.default_value = source
         return node
+
+
+def remove_named(tree: Any, prefix: str) -> None:
+    for node in [node for node in tree.nodes if node.name.startswith(prefix)]:
+        tree.nodes.remove(node)
+
+
+def remove_reroute(reroute: Any, source: Any) -> None:
+    """What it fed is fed by `source` instead, if there is one."""
+    tree = reroute.id_data
+    for target in [link.to_socket for link in reroute.outputs[0].links] if source else ():
+        tree.links.new(source, target)
+    tree.nodes.remove(reroute)
 
 
 def active_output(material: Any) -> str:

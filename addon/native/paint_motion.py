@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import ID, Material, Object
 
-from ..core import sampling
 from ..core.arrays import Array
 from ..model import animation, part_motion
 from ..model.animation import Clip
@@ -58,7 +57,6 @@ def _tracks(obj: Object, feeds: list[_Feed], clip: Clip) -> list[keys.Track]:
     tracks = []
     for feed in feeds:
         if (source := Channels(obj, clip, [feed.source])).curves:
-            samples = sampling.follow(partial(source.at, feed.source), source.frames(), 2e-3)
-            frames, values, jumps = samples
+            frames, values, jumps = source.follow(feed.source, 2e-3)
             tracks.append(keys.Track(feed.path, frames, feed.convert(values), jumps))
     return tracks

@@ -6,14 +6,13 @@ to a custom property, and what follows from it is a simple expression, which nee
 
 import re
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import ID
 
-from ..core import polynomials, sampling
+from ..core import polynomials
 from ..core.arrays import Array
 from ..core.polynomials import Term
 from ..model import animation
@@ -93,8 +92,7 @@ class Relay:
         for target, (path, index) in self._keyed.items():
             source = Channels(self._source, clip, [path])
             if any(curve.array_index == index for curve in source.curves):
-                samples = sampling.follow(partial(source.at, path), source.frames(), _TOLERANCE)
-                frames, values, jumps = samples
+                frames, values, jumps = source.follow(path, _TOLERANCE)
                 found.append(keys.Track(target, frames, values[:, index, None], jumps))
         return found
 

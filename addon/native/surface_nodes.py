@@ -19,6 +19,7 @@ from ..model.meshes import digest
 from ..model.motion import Channels
 from ..model.surface import BOX_AXES, PLACEMENT, Surface, SurfaceLayer, surface_of
 from . import export_nodes, keys, relays, shading_nodes
+from .node_rows import remove_named, remove_reroute
 from .shader_tree import MIX_A, MIX_B, MIX_FACTOR, MIX_RESULT, new_mix
 
 PREFIX = "Scene Node "
@@ -191,8 +192,7 @@ def _write_layers(material: Material) -> None:
     keys.move_paths(tree, lambda path: None if path.startswith(f'nodes["{PREFIX}') else path)
     relays.clear(tree)
     _lead_through_end(tree)
-    for node in [node for node in tree.nodes if node.name.startswith(PREFIX)]:
-        tree.nodes.remove(node)
+    remove_named(tree, PREFIX)
     builder = _Builder(material)
     color, alpha = builder.build() if surface.decides_color else (None, None)
     _end(builder, "color", color, materials.color_input(material))
@@ -248,9 +248,7 @@ def _end(builder: _Builder, which: str, source: Any, socket: Any) -> None:
     elif end:
         outputs = (output for node in tree.nodes for output in node.outputs)
         displaced = next((o for o in outputs if o.path_from_id() == end.get("displaced")), None)
-        for target in [link.to_socket for link in end.outputs[0].links] if displaced else ():
-            tree.links.new(displaced, target)
-        tree.nodes.remove(end)
+        remove_reroute(end, displaced)
 
 
 def _lead_through_end(tree: Any) -> None:

@@ -13,10 +13,11 @@ from ..model.changes import journal
 from ..model.errors import why_locked
 from ..model.meshes import mesh_of
 from ..model.node import is_node, is_stand_in, node_of
-from ..model.stamps import is_tint, recipe_of
+from ..model.stamps import is_tint
 from ..model.updates import Updates
 from . import refresh, tints
 from .inspections import Inspections
+from .mesh import has_derived_mesh
 from .surfaces import SurfaceWatch
 
 _KINDS: tuple[Any, ...] = ("ACTION", "MATERIAL", "MESH", "OBJECT", "SCENE")
@@ -201,8 +202,6 @@ def _pose_state(obj: Object) -> Any:
 def _inspect_meshes(objects: list[Object]) -> None:
     inspections = Inspections()
     for obj in objects:
-        is_derived = (
-            obj.session_uid in journal.nodes and obj.type == "MESH" and recipe_of(mesh_of(obj))
-        )
-        if is_derived and obj.mode == "OBJECT" and inspections.edits(mesh_of(obj), obj):
+        is_derived = obj.session_uid in journal.nodes and has_derived_mesh(obj)
+        if is_derived and inspections.edits(mesh_of(obj), obj):
             journal.dirty.add(obj.session_uid)
