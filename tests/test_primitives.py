@@ -243,3 +243,18 @@ def test_a_scale_that_passes_through_zero_keeps_its_faces_out():
     for scale in (2, 0, -1, -2, 0, 3):
         node.scene_node.primitives[0].scale.x = scale
         assert not scale or faces_outward(node)
+
+
+def test_a_new_colour_does_not_trust_another_blenders_socket_numbers(tmp_path):
+    node = shape_node(primitive={"color": (1, 0, 0, 0.5)})
+    stamp = evaluated(node).original.data.materials[0].scene_node_tint
+    stamp.blender, stamp.places[-1].name = (
+        "other",
+        'nodes["Principled BSDF"].inputs[1].default_value',
+    )
+    bpy.data.libraries.write(str(tmp_path / "old.blend"), {bpy.context.scene})
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "old.blend"))
+    node = bpy.data.objects["Node"]
+    node.scene_node.primitives[0].color[3] = 0.25
+    inputs = node.data.materials[0].node_tree.nodes["Principled BSDF"].inputs
+    assert (inputs["Alpha"].default_value, inputs["Metallic"].default_value) == (0.25, 0)

@@ -53,6 +53,7 @@ def is_edited(tint: Material) -> bool:
     contents = materials.contents(tint)
     if stamp.blender != bpy.app.version_string:  # Each version has other sockets.
         stamp.contents, stamp.blender = contents, bpy.app.version_string
+        stamp.places.clear()
     return stamp.contents != contents
 
 
@@ -120,9 +121,8 @@ def _paint(tint: Material, places: list[Place], paint: Paint, recipe: str) -> Ma
 def _can_take(spare: Material, paint: Paint) -> bool:
     stamp = tint_stamp(spare)
     is_alike = stamp.source == paint.material and (stamp.color[3] < 1) == (paint.color[3] < 1)
-    is_current = stamp.blender == bpy.app.version_string  # Paths differ between versions.
     is_still = _KEYED not in stamp.recipe and not spare.library
-    return is_alike and is_current and is_still and bool(stamp.places) and not is_edited(spare)
+    return is_alike and is_still and not is_edited(spare) and bool(stamp.places)
 
 
 def _places(tint: Material) -> list[Place]:
