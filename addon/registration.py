@@ -6,7 +6,7 @@ import bpy
 from bpy.props import PointerProperty
 from bpy.types import Material, Mesh, Object, Scene
 
-from . import sync
+from . import sync, write_ban
 from .draw import engine, viewport
 from .model.node import DerivedState, SceneNode
 from .model.primitive import Anchor, NodePrimitive, Unplaced
@@ -56,6 +56,7 @@ _CLASSES: tuple[Any, ...] = (
     *texture_tool.CLASSES,
     *inspector.CLASSES,
     *menus.CLASSES,
+    write_ban.SCENE_NODE_OT_lift_write_ban,
 )
 _POINTERS: tuple[tuple[Any, str, Any], ...] = (
     (Object, "scene_node", SceneNode),

@@ -2,7 +2,7 @@
 
 import inspect
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,7 +11,7 @@ from bpy.app.handlers import persistent
 from bpy.types import ID, Depsgraph, Material, Object, Scene
 from bpy_extras.io_utils import ExportHelper
 
-from . import undo
+from . import undo, write_ban
 from .draw import viewport
 from .model import animation, kin, lookup, meshes
 from .model.census import Census
@@ -22,6 +22,7 @@ from .native import inspections, refresh, tints
 from .native.watch import Watch
 
 _POLL_SECONDS = 0.3
+_READING_SECONDS = 0.1
 
 
 class _Session:
@@ -35,14 +36,18 @@ class _Session:
 _session = _Session()
 
 
+def writing(function: Callable[..., Any]) -> Callable[..., Any]:
+    """For a handler, a timer, or anything else that may write outside a command."""
+    return write_ban.lifted(undo.between_steps(function))
+
+
 def update(objects: Iterable[Object], moment: Moment = Moment.EVALUATED) -> None:
     """Refreshes these nodes now, or as soon as a render or an export has ended."""
     objects = list(objects)
     uids = {obj.session_uid for obj in objects}
     if is_being_read():
         journal.dirty |= uids
-        if not bpy.app.timers.is_registered(_after_reading):
-            bpy.app.timers.register(_after_reading, first_interval=0.5)
+        _flush_after_reading()
         return
     with journal.held():
         try:
@@ -58,10 +63,10 @@ def update(objects: Iterable[Object], moment: Moment = Moment.EVALUATED) -> None
         (journal.dirty.add if is_unfinished else journal.dirty.discard)(uid)
 
 
-@undo.between_steps
+@writing
 def flush(moment: Moment = Moment.EVALUATED) -> None:
     if journal.dirty and is_being_read():
-        update([])
+        _flush_after_reading()
     elif journal.dirty and not journal.holds:
         waiting = set(journal.dirty)
         journal.dirty.clear()
@@ -73,7 +78,7 @@ def flush(moment: Moment = Moment.EVALUATED) -> None:
         update(lookup.find(bpy.data.objects, waiting), moment)
 
 
-@undo.between_steps
+@writing
 def freshen(objects: Iterable[Object]) -> None:
     """Everything that a script has set so far is seen by these objects."""
     objects = list(objects)
@@ -139,9 +144,14 @@ def is_being_read() -> bool:
     return is_exporting or bpy.app.is_job_running("RENDER")
 
 
+def _flush_after_reading() -> None:
+    if not bpy.app.timers.is_registered(_after_reading):
+        bpy.app.timers.register(_after_reading)
+
+
 def _after_reading() -> float | None:
     if is_being_read():
-        return 0.5
+        return _READING_SECONDS
     flush()
     return None
 
@@ -161,7 +171,7 @@ def _before_update(*_: Any) -> None:
 
 
 @persistent
-@undo.between_steps
+@writing
 def _after_update(_scene: Any, depsgraph: Depsgraph) -> None:
     if depsgraph.id_type_updated("SCENE"):  # As it is when objects or their relations change.
         kin.forget()
@@ -175,7 +185,7 @@ def _after_update(_scene: Any, depsgraph: Depsgraph) -> None:
 
 
 @persistent
-@undo.between_steps
+@writing
 def _before_frame(scene: Scene, *_: Any) -> None:
     if is_being_read() or journal.holds:
         kin.forget()
@@ -189,7 +199,7 @@ def _before_frame(scene: Scene, *_: Any) -> None:
 
 
 @persistent
-@undo.between_steps
+@writing
 def _after_frame(_scene: Any, depsgraph: Depsgraph) -> None:
     watch = _session.watch
     if not (watch.computed or watch.has_unread) or is_being_read() or journal.holds:
@@ -212,9 +222,11 @@ def _copy_driven_values(obj: Object, depsgraph: Depsgraph) -> None:
 
 
 @persistent
-@undo.between_steps
+@writing
 def _before_output(*_: Any) -> None:
-    if not is_being_read() and not journal.holds:
+    if is_being_read():
+        _flush_after_reading()  # That also lifts any ban on writing that the render leaves.
+    elif not journal.holds:
         _session.watch.check(_session.census.changed())
         journal.dirty.update(m.session_uid for m in bpy.data.materials if has_surface(m))
         if journal.nodes or journal.dirty:
@@ -238,7 +250,7 @@ def _before_redo(*_: Any) -> None:
 
 
 @persistent
-@undo.between_steps
+@writing
 def _after_undo(*_: Any) -> None:
     _forget()
     watch = _session.watch
@@ -269,7 +281,7 @@ def _start_session() -> None:
     viewport.release()
 
 
-@undo.between_steps
+@writing
 def _survey(moment: Moment = Moment.EVALUATED) -> None:
     """Finds the nodes of a file that was there before us. Its user sees no change."""
     _session.watch.survey(_session.census.changed())

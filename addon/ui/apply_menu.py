@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 
-from .. import sync, undo
+from .. import sync
 from ..model import lookup
 from ..model.changes import journal
 from ..model.errors import why_locked
@@ -26,7 +26,7 @@ def _on_menu(_menu: Any, _context: Any) -> None:
         bpy.app.timers.register(_lend)
 
 
-@undo.between_steps
+@sync.writing
 def _lend() -> None:
     if sync.is_being_read():
         return
@@ -40,7 +40,7 @@ def _lend() -> None:
         bpy.app.timers.register(_take_back)
 
 
-@undo.between_steps
+@sync.writing
 def _take_back() -> float | None:
     activity, deadline = _until
     if sync.is_being_read() or (activity == _activity() and monotonic() < deadline):

@@ -1,4 +1,4 @@
-"""Edit Mode, playback, and rendering while the viewport is in use."""
+"""Edit Mode, playback, and Blender's menus."""
 
 import bpy
 import numpy as np
@@ -6,10 +6,7 @@ import pytest
 from support import (
     GREEN,
     RED,
-    at,
-    centre,
     close,
-    drive,
     go_to,
     hue,
     key,
@@ -147,45 +144,6 @@ def test_a_large_scene_gets_its_cursor_back_when_the_view_stops(window):
     window.pause(1.5)
     x, y = window.pixel_of((0, 0, 0))
     assert (window.screenshot(redraw=False)[y - 14 : y + 14, x - 14 : x + 14, 0] > 0.8).sum() > 15
-
-
-def test_two_hundred_frames_render_while_the_viewport_is_used(window, tmp_path):
-    node = shape_node(primitive={"color": RED})
-    key(node, "rotation_euler", {1: (0, 0, 0), 200: (0, 0, 6)})
-    api.key_pivot(node, (1, 0, 0), frame=50)
-    top_camera(size=16)
-    scene = bpy.context.scene
-    scene.render.engine, scene.frame_end, scene.display.render_aa = "SCENE_NODE", 200, "OFF"
-    scene.render.filepath = str(tmp_path / "###")
-    bpy.context.preferences.view.render_display_type = "NONE"
-    window.press("F12", ctrl=True)
-    turns = 0
-    while bpy.app.is_job_running("RENDER"):
-        turns += 1
-        window.look((turns / 50, 0, 0))
-        node.scene_node.primitives[0].scale.z = 1 + turns % 2
-    node.scene_node.primitives[0].scale.z = 3
-    assert (len(list(tmp_path.iterdir())), turns > 1) == (200, True)
-    close(np.ptp(vertices(node)[:, 2]), 6)
-    close(centre(node)[2], 0)
-
-
-def test_drivers_reach_an_interactive_cycles_render(window, tmp_path):
-    node = shape_node(rotation=(0, 0, np.pi))
-    drive(node.scene_node, "pivot", 0, "frame - 2")
-    drive(node.scene_node.primitives[0], "location", 1, "2 * frame - 4")
-    top_camera(size=16)
-    scene = bpy.context.scene
-    scene.render.engine, scene.frame_end, scene.render.film_transparent = "CYCLES", 3, True
-    scene.cycles.samples, scene.cycles.use_denoising = 1, False
-    scene.render.filepath = str(tmp_path / "#")
-    bpy.context.preferences.view.render_display_type = "NONE"
-    window.press("F12", ctrl=True)
-    while bpy.app.is_job_running("RENDER"):
-        window.wait()
-    places = [(-2, 2), (0, 0), (2, -2)]
-    frames = [load_pixels(tmp_path / f"{frame}.png") for frame in (1, 2, 3)]
-    close([[at(frame, *place)[3] for place in places] for frame in frames], np.eye(3))
 
 
 def test_an_unkeyed_pose_of_a_primitive_shows_until_the_frame_changes(window):

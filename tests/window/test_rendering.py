@@ -1,0 +1,139 @@
+"""Renders that run on their own thread, while the window is in use."""
+
+from contextlib import suppress
+from threading import Event
+
+import bpy
+import numpy as np
+import pytest
+from support import (
+    RED,
+    at,
+    centre,
+    close,
+    curves,
+    drive,
+    key,
+    load_pixels,
+    select,
+    shape_node,
+    top_camera,
+    vertices,
+)
+
+from bl_ext.user_default.scene_node import api
+
+
+def prepare(engine, frames, path):
+    top_camera(size=16)
+    scene = bpy.context.scene
+    scene.render.engine, scene.frame_end, scene.render.filepath = engine, frames, str(path)
+    scene.display.render_aa, scene.render.film_transparent = "OFF", True
+    scene.cycles.samples, scene.cycles.use_denoising = 1, False
+    bpy.context.preferences.view.render_display_type = "NONE"
+
+
+def finish(window):
+    while bpy.app.is_job_running("RENDER"):
+        window.wait()
+    window.pause(0.3)
+
+
+@pytest.fixture
+def stretch_key():
+    """F9 adds one to the height of the active node's first primitive."""
+    keys = bpy.context.window_manager.keyconfigs.addon.keymaps.new("Object Mode").keymap_items
+    item = keys.new("wm.context_set_float", "F9", "PRESS")
+    item.properties.data_path = "object.scene_node.primitives[0].scale[2]"
+    item.properties.value, item.properties.relative = 1, True
+    yield "F9"
+    keys.remove(item)
+
+
+def test_two_hundred_frames_render_while_the_viewport_is_used(window, tmp_path, stretch_key):
+    node = shape_node(primitive={"color": RED})
+    key(node, "rotation_euler", {1: (0, 0, 0), 200: (0, 0, 6)})
+    api.key_pivot(node, (1, 0, 0), frame=50)
+    prepare("SCENE_NODE", 200, tmp_path / "###")
+    select(node)
+    window.press("F12", ctrl=True)
+    turns = 0
+    while bpy.app.is_job_running("RENDER"):
+        turns += 1
+        window.look((turns / 50, 0, 0))
+        window.press(stretch_key)
+    finish(window)
+    assert (len(list(tmp_path.iterdir())), turns > 1) == (200, True)
+    close(np.ptp(vertices(node)[:, 2]), 2 * (1 + turns))
+    close(centre(node)[2], 0)
+
+
+def test_drivers_reach_an_interactive_cycles_render(window, tmp_path):
+    node = shape_node(rotation=(0, 0, np.pi))
+    drive(node.scene_node, "pivot", 0, "frame - 2")
+    drive(node.scene_node.primitives[0], "location", 1, "2 * frame - 4")
+    prepare("CYCLES", 3, tmp_path / "#")
+    window.press("F12", ctrl=True)
+    finish(window)
+    places = [(-2, 2), (0, 0), (2, -2)]
+    frames = [load_pixels(tmp_path / f"{frame}.png") for frame in (1, 2, 3)]
+    close([[at(frame, *place)[3] for place in places] for frame in frames], np.eye(3))
+
+
+@pytest.fixture
+def start_under_a_slow_poll():
+    """Starts a render whose engine is called while the interface may not write."""
+    is_polling, is_crossed, is_rendered = Event(), Event(), Event()
+
+    class TEST_OT_slow(bpy.types.Operator):
+        bl_idname, bl_label = "test.slow", "Slow"
+
+        @classmethod
+        def poll(cls, context):
+            is_polling.set()
+            while not (is_crossed.is_set() or is_rendered.wait(0.0001)):
+                with suppress(AttributeError):
+                    context.scene.tag = False  # Allowed once the engine has been called.
+                    is_crossed.set()
+            return False
+
+    def start(window):
+        bpy.app.handlers.render_pre.append(lambda *_: is_polling.wait(30))
+        bpy.app.handlers.render_complete.append(lambda *_: is_rendered.set())
+        with window.context():
+            bpy.ops.render.render("INVOKE_DEFAULT")
+        bpy.ops.test.slow.poll()
+        assert is_crossed.is_set() or bpy.app.version >= (5, 0)  # 5.2 has a flag for each thread.
+
+    bpy.utils.register_class(TEST_OT_slow)
+    yield start
+    bpy.utils.unregister_class(TEST_OT_slow)
+
+
+@pytest.mark.parametrize("engine", ["SCENE_NODE", "CYCLES"])
+def test_a_render_leaves_scripts_and_nodes_free_to_write(
+    window, tmp_path, start_under_a_slow_poll, engine
+):
+    node = shape_node()
+    key(node.scene_node.primitives[0], "scale", {1: (1, 1, 1), 2: (2, 1, 1)})
+    prepare(engine, 1, tmp_path)
+    window.wait()
+    start_under_a_slow_poll(window)
+    finish(window)
+    node.name = "Written"
+    curves(node)[0].keyframe_points[0].co.y = 5
+    window.wait()
+    close(vertices(node).max(), 5)
+
+
+def test_an_undo_that_stops_a_render_can_write(window, tmp_path, start_under_a_slow_poll):
+    node = shape_node()
+    key(node.scene_node.primitives[0], "scale", {1: (1, 1, 1), 2: (2, 1, 1)})
+    prepare("SCENE_NODE", 1, tmp_path)
+    window.checkpoint()
+    curves(node)[0].keyframe_points[0].co.y = 5
+    window.checkpoint()
+    start_under_a_slow_poll(window)
+    window.undo()
+    finish(window)
+    close(vertices(bpy.data.objects["Node"]).max(), 1)
