@@ -165,12 +165,14 @@ def _on_edit(block: ID) -> None:
 
 
 @persistent
+@undo.around_evaluation
 def _before_update(*_: Any) -> None:
     viewport.lift_veil()
     flush(Moment.MID_EDIT)
 
 
 @persistent
+@undo.around_evaluation
 @writing
 def _after_update(_scene: Any, depsgraph: Depsgraph) -> None:
     if depsgraph.id_type_updated("SCENE"):  # As it is when objects or their relations change.

@@ -4,6 +4,9 @@ Blender keeps any block that is the same in both steps, and trusts that it has n
 It also looks at the old mesh of an object that points to itself. Either way it could read freed
 memory. So such an undo is made to read the whole step, as it does while Global Undo is off. That
 moves every block, and from then on the steps that were taken earlier must be read whole too.
+
+Nothing says how far an undo will go, and Undo History can go to any step. So while there are such
+earlier steps, only Ctrl+Z and Adjust Last Operation, which go back by one, can be quick.
 """
 
 from collections.abc import Callable
@@ -14,7 +17,7 @@ from typing import Any
 
 import bpy
 
-from .model import animation, lookup
+from .model import animation, lookup, rna
 from .model.changes import journal
 
 
@@ -24,6 +27,8 @@ class _State:
     # At least this many steps, up to the present one, were taken since the blocks last moved.
     fresh_steps: float = inf
     operator: int = 0  # The address of the last one that has been counted.
+    settings: str = ""  # Its properties when it last ran.
+    is_key_pressed: bool = False  # The undo key, in this turn of the event loop.
     writes_before: list[int] = field(default_factory=list)  # For each guarded call under way.
     preferences_were_dirty: bool | None = None  # Set while Global Undo is off on our account.
 
@@ -50,15 +55,56 @@ def between_steps(function: Callable[..., Any]) -> Callable[..., Any]:
     return guarded
 
 
+def around_evaluation(function: Callable[..., Any]) -> Callable[..., Any]:
+    """For a depsgraph handler. After an undo, the sign of new links is up before it has begun."""
+
+    @wraps(function)
+    def compared(*arguments: Any) -> Any:
+        if not journal.dirty or _state.writes_before or bpy.app.is_job_running("RENDER"):
+            return function(*arguments)
+        _note_steps()
+        if _state.is_relinked or not _has_sign_of_links():
+            return function(*arguments)
+        links = _links()
+        result = function(*arguments)
+        _state.is_relinked = links != _links()
+        return result
+
+    return compared
+
+
+def note_key() -> None:
+    _state.is_key_pressed = True
+    if not bpy.app.timers.is_registered(forget_key):
+        bpy.app.timers.register(forget_key, persistent=True)
+
+
+def forget_key() -> None:
+    _state.is_key_pressed = False
+
+
 def before(direction: int) -> None:
     """-1 for undo, and 1 for redo."""
+    operator, settings = _state.operator, _state.settings
     _note_steps()
+    if 0 < _state.fresh_steps < inf:
+        is_adjusting = operator == _state.operator and settings not in ("", _state.settings)
+        _state.fresh_steps = _fresh_steps_after(direction, is_adjusting=is_adjusting)
+    forget_key()
     preferences = bpy.context.preferences
-    _state.fresh_steps += direction * bool(_state.fresh_steps)
     is_safe = _state.fresh_steps and not (_state.is_relinked or _has_self_driven_node())
     if preferences.edit.use_global_undo and not is_safe:
         _state.fresh_steps, _state.preferences_were_dirty = 0, preferences.is_dirty
         preferences.edit.use_global_undo = False
+
+
+def _fresh_steps_after(direction: int, *, is_adjusting: bool) -> float:
+    if _state.is_key_pressed:
+        return _state.fresh_steps + direction
+    # An adjusted operator takes its step again, and the steps ahead of a fresh one are fresh.
+    if direction > 0 or (is_adjusting and _state.fresh_steps > 1):
+        return _state.fresh_steps
+    return 0
 
 
 def start_file() -> None:
@@ -87,11 +133,19 @@ def _has_self_driven_node() -> bool:
     )
 
 
-def _note_writes() -> None:
-    if journal.writes == _state.writes_before[0]:
-        return
+def _links() -> set[tuple[int, int]]:
+    users = bpy.data.user_map()
+    return {(user.session_uid, block.session_uid) for block in users for user in users[block]}
+
+
+def _has_sign_of_links() -> bool:
+    """Any new link has Blender update the scene, and so do many other things."""
     depsgraph = bpy.context.view_layer.depsgraph
-    if depsgraph is None or depsgraph.id_type_updated("SCENE"):  # As any new link has it.
+    return depsgraph is None or depsgraph.id_type_updated("SCENE")
+
+
+def _note_writes() -> None:
+    if journal.writes != _state.writes_before[0] and _has_sign_of_links():
         _state.is_relinked = True
 
 
@@ -103,3 +157,15 @@ def _note_steps() -> None:
     if is_new and "UNDO" in operator.bl_options and bpy.context.mode == "OBJECT":
         _state.is_relinked = False
         _state.fresh_steps += 1
+        if _state.fresh_steps > bpy.context.preferences.edit.undo_steps + 1:
+            _state.fresh_steps = inf  # Blender has dropped the earlier ones.
+    _state.settings = _settings(operator) if operator and _state.fresh_steps < inf else ""
+
+
+def _settings(operator: Any) -> str:
+    def plain(properties: Any) -> list[Any]:
+        # What an enum reads as can depend on the context.
+        enums = {prop.identifier for prop in properties.bl_rna.properties if prop.type == "ENUM"}
+        return rna.settings(properties, enums)
+
+    return repr([plain(part.properties) for part in (operator, *operator.macros)])

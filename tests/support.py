@@ -200,6 +200,27 @@ def as_command(work):
         raise TEST_OT_command.errors.pop()
 
 
+def keyed_node_and_bystander():
+    plain_object("Bystander")
+    key(shape_node().scene_node.primitives[0], "scale", {1: (1, 1, 1), 5: (1, 1, 3)})
+    bpy.ops.ed.undo_push()
+
+
+def move_node(times):
+    def move():
+        bpy.data.objects["Node"].location.x += 1
+
+    for _ in range(times):
+        as_command(move)
+
+
+def is_quick(undo):
+    """A quick undo keeps what has not changed, so a reference to that stays good."""
+    bystander = bpy.data.objects["Bystander"]
+    undo()
+    return "invalid" not in repr(bystander)
+
+
 def reopen(path):
     bpy.ops.wm.save_as_mainfile(filepath=str(path))
     bpy.ops.wm.open_mainfile(filepath=str(path))

@@ -1,9 +1,6 @@
 """Copying, linking, old and new files, bad data, and switching the add-on off."""
 
-import os
-import random
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 import addon_utils
@@ -12,24 +9,18 @@ import fixtures_v1
 import fixtures_v2
 import numpy as np
 import pytest
-from mathutils import Matrix
 from support import (
     BLUE,
     RED,
-    as_command,
     at,
     centre,
     close,
-    curves,
-    drive,
-    evaluated,
     go_to,
     hue,
     key,
     plain_object,
     render,
     reopen,
-    same_points,
     select,
     shape_node,
     sunlight,
@@ -302,161 +293,3 @@ def test_too_many_triangles_are_refused_before_they_are_built(monkeypatch):
     api.add_primitive(node, "SPHERE")
     assert len(vertices(node)) == 482
     assert "'Sphere.001' takes the node past 1,000 triangles" in node.scene_node.derived.problem
-
-
-def test_undoing_an_edit_that_gave_a_node_a_new_mesh_afterwards():
-    """The node is the same in both steps, so Blender would keep it, and free its mesh."""
-
-    def top():
-        return vertices(bpy.data.objects["Node"])[:, 2].max()
-
-    def stretch(height):
-        curves(bpy.data.objects["Node"])[2].keyframe_points[1].co.y = height
-
-    key(shape_node().scene_node.primitives[0], "scale", {1: (1, 1, 1), 5: (1, 1, 3)})
-    go_to(5)
-    bpy.ops.ed.undo_push()
-    for _ in range(3):
-        as_command(lambda: plain_object("Bystander"))
-    for height in (7, 8):
-        as_command(partial(stretch, height))
-    heights = [top()]
-    for step in (bpy.ops.ed.undo, bpy.ops.ed.undo, bpy.ops.ed.redo, bpy.ops.ed.undo):
-        step()
-        heights.append(top())
-    close(heights, (8, 7, 3, 7, 3))
-    assert bpy.context.preferences.edit.use_global_undo
-
-
-def test_an_ordinary_undo_is_blenders_quick_one():
-    """It keeps what has not changed, so that stays where it was in memory."""
-
-    def keeps_the_bystander():
-        address = bpy.data.objects["Bystander"].as_pointer()
-        bpy.ops.ed.undo()
-        return address == bpy.data.objects["Bystander"].as_pointer()
-
-    def work():
-        for step in range(3):
-            as_command(partial(setattr, bpy.data.objects["Node"], "location", (step, 1, 0)))
-
-    plain_object("Bystander")
-    key(shape_node().scene_node.primitives[0], "scale", {1: (1, 1, 1), 5: (1, 1, 3)})
-    bpy.ops.ed.undo_push()
-    work()
-    assert keeps_the_bystander()
-    as_command(lambda: setattr(curves(bpy.data.objects["Node"])[2].keyframe_points[1].co, "y", 5))
-    assert not keeps_the_bystander()
-    work()
-    assert keeps_the_bystander()
-
-
-def check_everything_agrees():
-    depsgraph = bpy.context.evaluated_depsgraph_get()
-    for obj in [obj for obj in bpy.context.scene.objects if api.is_node(obj)]:
-        world, derived = api.world_matrix(obj), obj.scene_node.derived
-        tolerance = 1e-3 * max(1, np.abs(world).max())
-        close(
-            world @ Matrix.LocRotScale(derived.pivot, type(obj.rotation_euler)(derived.tilt), None),
-            evaluated(obj).matrix_world,
-            tolerance,
-        )
-        if obj.type == "MESH" and len(points := parts.points(parts.read_parts(obj)[0])):
-            same_points(
-                vertices(obj),
-                points @ np.array(world)[:3, :3].T + world.translation[:],
-                10 * tolerance,
-            )
-            shown = {m.evaluated_get(depsgraph).diffuse_color[:] for m in obj.data.materials if m}
-            for color in (p.color for p in obj.scene_node.primitives if not p.linked("material")):
-                assert (
-                    np.abs(np.array([*shown, (0.8, 0.8, 0.8, 1)]) - color).max(axis=1).min() < 0.01
-                )
-
-
-def test_two_thousand_random_edits(tmp_path):
-    dice = random.Random(int(os.environ.get("SEED", 7)))
-
-    def triple(low=-1.0, high=1.0):
-        return tuple(dice.uniform(low, high) for _ in range(3))
-
-    def keyed(obj):
-        return (
-            curves(obj, "scene_node.") if obj.animation_data and obj.animation_data.action else []
-        )
-
-    def surface():
-        material = (
-            bpy.data.materials.get("Paint") or api.add_layer(api.add_surface("Paint")).id_data
-        )
-        material.scene_node.mode = dice.choice(["LIT", "UNLIT", "NORMALS"])
-        material.scene_node.layers[0].mapping = dice.choice(["UV", "BOX"])
-        return material
-
-    def edit(obj, other):
-        node, frame = obj.scene_node, dice.randint(1, 12)
-        primitive = dice.choice(node.primitives) if node.primitives else None
-        choices = [
-            lambda: (
-                api.add_primitive(obj, dice.choice(["CUBE", "CONE"]), segments=3, location=triple())
-                if len(node.primitives) < 3
-                else api.remove_primitive(obj, 0)
-            ),
-            lambda: setattr(node, dice.choice(["pivot", "origin", "pivot_rotation"]), triple()),
-            lambda: setattr(obj, "rotation_euler", triple()),
-            lambda: setattr(obj, "scale", triple(0.8, 1.2)),
-            lambda: setattr(
-                obj, "rotation_mode", dice.choice(["XYZ", "ZXY", "QUATERNION", "AXIS_ANGLE"])
-            ),
-            lambda: api.set_pivot(obj, triple()),
-            lambda: api.key_pivot(obj, triple(), frame),
-            lambda: key(obj, "rotation_euler", {frame: triple()}),
-            lambda: api.set_parent(obj, other),
-            lambda: api.scale_into_shape(obj),
-            lambda: setattr(node, "roll_on_ground", not node.roll_on_ground),
-            lambda: go_to(frame),
-            lambda: [setattr(c.keyframe_points[0].co, "y", 0.7) for c in keyed(obj)],
-            lambda: drive(node, "pivot", dice.randrange(3), f"sin(frame * {dice.random()})"),
-            lambda: (node.driver_remove("pivot"), obj.update_tag()),
-            lambda: bpy.data.objects.remove(obj),
-        ]
-        if primitive:
-            choices += [
-                lambda: setattr(
-                    primitive, dice.choice(["location", "rotation", "pivot"]), triple()
-                ),
-                lambda: setattr(primitive, "color", (*triple(0, 1), 1)),
-                lambda: key(primitive, "scale", {frame: triple(0.5, 2)}),
-                lambda: drive(
-                    primitive, dice.choice(["location", "rotation", "color"]), 1, "frame / 12"
-                ),
-                lambda: setattr(primitive, "material", dice.choice([None, surface()])),
-                lambda: drive(primitive, "location", 0, "x", x=(obj, "empty_display_size")),
-                lambda: api.move_primitive(obj, primitive, other),
-                lambda: (
-                    api.promote_primitive(obj, primitive) if len(bpy.data.objects) < 6 else None
-                ),
-            ]
-        dice.choice(choices)()
-
-    bpy.ops.ed.undo_push()
-    steps = 0
-    for step in range(2000):
-        while len(bpy.data.objects) < 3:
-            shape_node(origin=triple())
-            as_command(lambda: None)
-            steps += 1
-        if step % 200 == 199:
-            reopen(tmp_path / "fuzz.blend")
-            bpy.ops.ed.undo_push()
-            steps = 0
-        elif steps > 1 and dice.random() < 0.1:
-            bpy.ops.ed.undo()
-            steps -= 1
-        else:
-            try:
-                as_command(lambda: edit(*dice.sample(bpy.data.objects[:], 2)))
-            except api.SceneNodeError:
-                continue
-            steps = min(steps + 1, 20)
-        check_everything_agrees()
