@@ -198,15 +198,57 @@ def test_box_mapping_keeps_its_size_under_an_animated_scale(how):
     agrees_with_glsl(tolerance=0.5)
 
 
+@pytest.mark.parametrize("through", ["primitive", "mesh"])
+def test_a_surface_in_use_can_change_to_box_mapping(through):
+    layer = api.add_layer(api.add_surface(mode="UNLIT"), repeats=(1, 1))
+    if through == "mesh":
+        cube = plain_cube(scale=(2, 3, 1))
+        cube.data.materials.append(layer.id_data)
+        api.adopt([cube])
+    else:
+        shape_node(primitive={"material": layer.id_data, "scale": (2, 3, 1)})
+    bpy.context.view_layer.update()
+    layer.mapping = "BOX"
+    agrees_with_glsl(tolerance=0.5)
+
+
 def test_box_mapping_is_exported_with_its_placement(tmp_path):
     surface = api.add_surface()
     api.add_layer(surface, bpy.data.images.new("Brick", 2, 2), mapping="BOX", scale=(2, 3))
-    shape_node(primitive={"material": surface})
+    node = shape_node(primitive={"material": surface})
     texture = exported(tmp_path)["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]
-    assert (texture["texCoord"], texture["extensions"]["KHR_texture_transform"]["scale"]) == (
-        1,
-        [2, 3],
-    )
+    assert node.data.uv_layers[texture["texCoord"]].name == "Box"
+    assert texture["extensions"]["KHR_texture_transform"]["scale"] == [2, 3]
+
+
+@pytest.mark.parametrize("kind", ["glb", "fbx", "obj"])
+def test_each_image_is_exported_on_its_own_uv_map(kind, tmp_path):
+    """One node has an image on the default map, a box-mapped one, and an applied placement."""
+
+    def picture():
+        top_camera(size=96)
+        bpy.context.scene.display.render_aa = "OFF"
+        bpy.context.scene.render.film_transparent = True
+        for material in bpy.data.materials:
+            material.scene_node.mode = "UNLIT"
+        return render()
+
+    image = bpy.data.images.new("Quarters", 64, 64)
+    quarters = np.array([[RED, GREEN], [BLUE, WHITE]]).repeat(32, 0).repeat(32, 1)
+    image.pixels = quarters.ravel().tolist()
+    image.save(filepath=str(tmp_path / "quarters.png"))
+    image = bpy.data.images.load(str(tmp_path / "quarters.png"))
+    image.alpha_mode = "NONE"
+    node = api.add_node()
+    for x, fields in ((-2.5, {}), (0, {"mapping": "BOX"}), (2.5, {"rotation": 0.5})):
+        surface = api.add_layer(api.add_surface(), image, **fields).id_data
+        api.add_primitive(node, "PLANE", material=surface, location=(x, 0, 0), scale=(1, 3, 1))
+    api.apply_placement(node, 2)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scene.blend"))
+    expected = picture()
+    bpy.ops.wm.revert_mainfile()
+    round_trip(kind, tmp_path)
+    assert (np.abs(picture() - expected).max(axis=-1) > 0.3).mean() < 0.01
 
 
 def test_keyed_colour_and_placement_reach_gltf(tmp_path):

@@ -13,7 +13,7 @@ from .stamps import is_tint, tint_stamp
 
 _COLOR_INPUTS = ("Base Color", "Color")
 # How the names start of nodes that stand beside the user's.
-SHADING_PREFIX, EXPORT_PREFIX = "Shading Mode: ", "For Export: "
+LAYER_PREFIX, SHADING_PREFIX, EXPORT_PREFIX = "Scene Node ", "Shading Mode: ", "For Export: "
 
 
 def upstream(socket: Any) -> Any:

@@ -24,6 +24,7 @@ from .changes import HIDDEN, KEYABLE, STATIC
 MOST_LAYERS = 4
 # Attributes of real meshes.
 BOX_UV_MAP, BOX_AXES, VERTEX_COLORS = "Box", "Box Axes", "Color"
+EXPORT_UV_MAP = "For Export"
 NORMAL_ATTRIBUTES = {"NONE": "Shape Normal", "MODEL": "Model Normal"}
 PLACEMENT = ("offset", "rotation", "scale", "pivot")
 
@@ -221,8 +222,16 @@ def attributes_read(material: Material | None) -> set[str]:
         return set()
     surface = surface_of(material)
     found = {BOX_UV_MAP for layer in surface.layers if layer.mapping == "BOX"}
+    if name := exported_uv_map(material):
+        found.add(f"{EXPORT_UV_MAP}: {name}")
     if surface.use_vertex_colors:
         found.add(VERTEX_COLORS)
     if surface.mode == "NORMALS" and surface.normal_transform in NORMAL_ATTRIBUTES:
         found.add(NORMAL_ATTRIBUTES[surface.normal_transform])
     return found
+
+
+def exported_uv_map(material: Material | None) -> str:
+    """That of the lowest image, which is the one that FBX and OBJ get. "" is the default map."""
+    layers = surface_of(material).shown_layers if has_surface(material) else ()
+    return next((layer.uv_name for layer in layers if layer.kind == "IMAGE"), "")

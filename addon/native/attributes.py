@@ -10,7 +10,14 @@ from ..core import geometry, matrices
 from ..core.arrays import Array, unit
 from ..model import meshes
 from ..model.parts import Part
-from ..model.surface import BOX_AXES, BOX_UV_MAP, NORMAL_ATTRIBUTES, VERTEX_COLORS
+from ..model.surface import (
+    BOX_AXES,
+    BOX_UV_MAP,
+    EXPORT_UV_MAP,
+    NORMAL_ATTRIBUTES,
+    VERTEX_COLORS,
+    exported_uv_map,
+)
 
 
 class Piece(NamedTuple):
@@ -43,10 +50,37 @@ def add_others(mesh: Mesh, pieces: Sequence[Piece]) -> None:
         if name in needs:
             normals = [_normals(piece, is_transformed=transform == "MODEL") for piece in pieces]
             put(mesh, name, "FLOAT_VECTOR", "CORNER", np.concatenate(normals, dtype=np.float32))
+    if any(name.startswith(EXPORT_UV_MAP) for name in needs):
+        _add_export_uvs(mesh, pieces)
     if VERTEX_COLORS in needs and not mesh.color_attributes:
         colors = mesh.color_attributes  # A new one is white. A missing one reads as black.
         colors.new(VERTEX_COLORS, "BYTE_COLOR", "CORNER")
         colors.default_color_name = colors.active_color_name = VERTEX_COLORS
+
+
+def _add_export_uvs(mesh: Mesh, pieces: Sequence[Piece]) -> None:
+    """FBX and OBJ cannot say which map an image takes. One has the first, the other the active."""
+    names = {
+        slot: exported_uv_map(paint.material)
+        for piece in pieces
+        for slot, paint in zip(piece.slots, piece.part.paints, strict=True)
+    }
+    default = meshes.default_uv_map(mesh)
+    maps = {name: meshes.attribute(mesh, name) for name in mesh.uv_layers.keys()}  # noqa: SIM118
+    if not maps:
+        return
+    slots = np.repeat(meshes.face_slots(mesh, max(names) + 1), meshes.face_sizes(mesh))
+    merged = np.zeros((len(slots), 2), np.float32)
+    for slot, name in names.items():
+        if (uvs := maps.get(name or default)) is not None:
+            merged[slots == slot] = uvs[slots == slot]
+    for name in maps:
+        mesh.uv_layers.remove(mesh.uv_layers[name])
+    maps.pop(EXPORT_UV_MAP, None)
+    for name, uvs in {EXPORT_UV_MAP: merged, **maps}.items():
+        put(mesh, name, "FLOAT2", "CORNER", uvs)
+    mesh.uv_layers.active_index = 0
+    mesh.uv_layers[default or 0].active_render = True
 
 
 def _box_coordinates(part: Part) -> Array:

@@ -10,7 +10,7 @@ from typing import Any
 from bpy.types import Material
 
 from ..model import materials
-from ..model.materials import EXPORT_PREFIX, upstream
+from ..model.materials import EXPORT_PREFIX, LAYER_PREFIX, upstream
 from ..model.parts import Numbers
 from .node_rows import Row, active_output, feeding, remove_reroute
 
@@ -39,6 +39,8 @@ def write(material: Material, color: Numbers | None) -> Any:
     sources = dict(shader.inputs.items())
     base, alpha = sources["Base Color"], sources["Alpha"]
     image, cutout = materials.image_node(base), materials.image_node(alpha)
+    layers = [n for n in tree.nodes if n.type == "TEX_IMAGE" and n.name.startswith(LAYER_PREFIX)]
+    image = layers[0] if image in layers else image  # The mesh has the lowest one's UV map ready.
     if image and upstream(base).node == image:
         tree.links.new(upstream(base), base)
         if not alpha.is_linked:

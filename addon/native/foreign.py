@@ -15,6 +15,7 @@ from ..model.meshes import mesh_of
 from ..model.node import node_of
 from ..model.parts import DEFAULT_GREY, WHITE, Paint
 from ..model.stamps import mesh_stamp, recipe_of
+from ..model.surface import EXPORT_UV_MAP
 from . import keys, placing
 
 
@@ -36,6 +37,8 @@ def take_mesh(obj: Object) -> None:
     if recipe_of(mesh):
         mesh = mesh.copy()
         mesh.property_unset("scene_node")
+        if EXPORT_UV_MAP in mesh.uv_layers:  # It is made anew, so it must not be the one to edit.
+            mesh.uv_layers.active = mesh.uv_layers[meshes.default_uv_map(mesh)]
     primitives = node_of(obj).primitives
     keys.move_paths(obj, lambda path: None if path.startswith(parts.PRIMITIVES) else path)
     name = primitives[0].name if len(primitives) == 1 else obj.data.name

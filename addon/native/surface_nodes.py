@@ -15,6 +15,7 @@ from ..core.arrays import Array
 from ..model import animation, materials
 from ..model.animation import Clip
 from ..model.looks import image_key, read_look
+from ..model.materials import LAYER_PREFIX
 from ..model.meshes import digest
 from ..model.motion import Channels
 from ..model.surface import BOX_AXES, PLACEMENT, Surface, SurfaceLayer, surface_of
@@ -22,7 +23,6 @@ from . import export_nodes, keys, relays, shading_nodes
 from .node_rows import remove_named, remove_reroute
 from .shader_tree import MIX_A, MIX_B, MIX_FACTOR, MIX_RESULT, new_mix
 
-PREFIX = "Scene Node "
 _ENDS = {"color": "Surface Color", "alpha": "Surface Alpha"}
 _EXTENSIONS = {"REPEAT": "REPEAT", "CLAMP": "EXTEND", "MIRROR": "MIRROR"}
 _OPAQUE_DEPTHS = (8, 24, 48, 96)
@@ -69,7 +69,7 @@ class _Builder:
     def node(self, kind: Any, column: float, row: int) -> Any:
         node = self.tree.nodes.new(kind) if isinstance(kind, str) else kind
         self._count += 1
-        node.name = f"{PREFIX}{self._count}"
+        node.name = f"{LAYER_PREFIX}{self._count}"
         node.location = (
             self._corner[0] - _COLUMN * (column + 0.6),
             self._corner[1] + 400 * (row - 1),
@@ -177,7 +177,9 @@ def write(material: Material) -> None:
 def stretch_inputs(material: Material) -> list[tuple[Any, list[int]]]:
     """Each takes these axes of a primitive's scale, over the scale that its mesh was made for."""
     nodes = material.node_tree.nodes if material.node_tree else ()
-    found = [node for node in nodes if node.label == _STRETCH and node.name.startswith(PREFIX)]
+    found = [
+        node for node in nodes if node.label == _STRETCH and node.name.startswith(LAYER_PREFIX)
+    ]
     return [(node.inputs[number], axes) for node in found for number, axes in _STRETCH_AXES.items()]
 
 
@@ -189,10 +191,10 @@ def _write_export(material: Material) -> None:
 def _write_layers(material: Material) -> None:
     surface = surface_of(material)
     tree = material.node_tree
-    keys.move_paths(tree, lambda path: None if path.startswith(f'nodes["{PREFIX}') else path)
+    keys.move_paths(tree, lambda path: None if path.startswith(f'nodes["{LAYER_PREFIX}') else path)
     relays.clear(tree)
     _lead_through_end(tree)
-    remove_named(tree, PREFIX)
+    remove_named(tree, LAYER_PREFIX)
     builder = _Builder(material)
     color, alpha = builder.build() if surface.decides_color else (None, None)
     _end(builder, "color", color, materials.color_input(material))
@@ -256,7 +258,7 @@ def _lead_through_end(tree: Any) -> None:
     end = tree.nodes.get(_ENDS["color"])
     source = end and materials.upstream(end.inputs[0])
     for target in [link.to_socket for link in source.links] if source else ():
-        if target.node != end and not target.node.name.startswith(PREFIX):
+        if target.node != end and not target.node.name.startswith(LAYER_PREFIX):
             tree.links.new(end.outputs[0], target)
 
 

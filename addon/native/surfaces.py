@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 import bpy
-from bpy.types import Material
+from bpy.types import Material, Mesh
 
 from ..core.glsl import ShaderError
 from ..model import lookup
@@ -40,7 +40,7 @@ class SurfaceWatch:
             if surface.nodes_recipe != before:
                 self._follow(material)
         if self.note(material):
-            journal.dirty |= journal.nodes  # Their meshes gain or lose an attribute.
+            journal.dirty |= _nodes_showing(material)  # Their meshes gain or lose an attribute.
 
     def note(self, material: Material) -> bool:
         """True if it has just come to read other attributes."""
@@ -72,6 +72,13 @@ class SurfaceWatch:
     def _follow(self, source: Material) -> None:
         if tints.follow(source):
             journal.dirty |= self._animated_nodes
+
+
+def _nodes_showing(material: Material) -> set[int]:
+    """As a primitive's own material, or in a slot of its mesh."""
+    users = bpy.data.user_map(subset=[material])[material]
+    by_mesh = bpy.data.user_map(subset=[user for user in users if isinstance(user, Mesh)])
+    return journal.nodes & {user.session_uid for user in users.union(*by_mesh.values())}
 
 
 def _shader_state(material: Material) -> Any:
