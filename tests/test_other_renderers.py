@@ -6,6 +6,7 @@ from itertools import product
 import bpy
 import numpy as np
 import pytest
+from io_scene_fbx import parse_fbx
 from support import (
     BLUE,
     GREEN,
@@ -99,7 +100,7 @@ def test_a_surface_is_exported_with_its_colour_and_its_image(kind, mode, tmp_pat
         look, has_image = read_look(material), obj.name[0] == "B"
         assert len(look.layers) == (has_image and not (kind == "obj" and suffix))
         if look.layers:
-            close(material.node_tree.nodes["Mapping"].inputs["Scale"].default_value[:2], (2, 3))
+            close(look.layers[0].matrix.diagonal(), (2, 3, 1))
         elif not has_image:
             close(look.color[:3], np.multiply((0.8, 0.6, 1), tints[suffix][:3]), 1e-4)
         if has_image and mode == "LIT":
@@ -249,6 +250,23 @@ def test_each_image_is_exported_on_its_own_uv_map(kind, tmp_path):
     bpy.ops.wm.revert_mainfile()
     round_trip(kind, tmp_path)
     assert (np.abs(picture() - expected).max(axis=-1) > 0.3).mean() < 0.01
+
+
+@pytest.mark.parametrize("color", [WHITE, RED])
+def test_fbx_stores_a_placement_as_tiling_and_offset(color, tmp_path):
+    def elements(element):
+        yield element
+        for child in element.elems:
+            yield from elements(child)
+
+    layer = api.add_layer(api.add_surface(), bpy.data.images.new("Brick", 2, 2), pivot=(0, 0))
+    shape_node(primitive={"material": layer.id_data, "color": color})
+    layer.scale, layer.offset = (2, 4), (0.25, 0.5)
+    bpy.ops.export_scene.fbx(filepath=str(tmp_path / "scene.fbx"))
+    root, _version = parse_fbx.parse(str(tmp_path / "scene.fbx"))
+    (texture,) = (element for element in elements(root) if element.id == b"Texture")
+    stored = {e.props[0]: e.props[4:6] for e in elements(texture) if e.id == b"P"}
+    close([stored[b"Scaling"], stored[b"Translation"]], [(2, 4), (0.25, 0.5)])
 
 
 def test_keyed_colour_and_placement_reach_gltf(tmp_path):

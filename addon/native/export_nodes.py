@@ -3,6 +3,8 @@
 They take the first Principled BSDF that is wired straight to any output, and from it a colour and
 an image that is wired straight in. So a lone image skips our reroute. Anything more gets a plain
 copy of the BSDF with an inactive output, and a reroute hides the real one.
+
+FBX takes any Mapping node for an inverse one, so a placed image gets a copy too.
 """
 
 from typing import Any
@@ -21,7 +23,8 @@ def ingredients(material: Material) -> list[Any]:
     if not (shader := _principled(material)):
         return []
     last = materials.output_node(material).inputs[0].links[0].from_node.name
-    return [feeding(shader.inputs[:]), last, active_output(material).startswith(EXPORT_PREFIX)]
+    found = [feeding(shader.inputs[:]), last, active_output(material).startswith(EXPORT_PREFIX)]
+    return found + _inverse_placement(_image(shader.inputs["Base Color"]))
 
 
 def write(material: Material, color: Numbers | None) -> Any:
@@ -38,13 +41,16 @@ def write(material: Material, color: Numbers | None) -> Any:
         return None
     sources = dict(shader.inputs.items())
     base, alpha = sources["Base Color"], sources["Alpha"]
-    image, cutout = materials.image_node(base), materials.image_node(alpha)
-    layers = [n for n in tree.nodes if n.type == "TEX_IMAGE" and n.name.startswith(LAYER_PREFIX)]
-    image = layers[0] if image in layers else image  # The mesh has the lowest one's UV map ready.
-    if image and upstream(base).node == image:
+    image, cutout = _image(base), materials.image_node(alpha)
+    is_lone = image and upstream(base).node == image
+    if is_lone:
         tree.links.new(upstream(base), base)
-        if not alpha.is_linked:
-            return None
+    if placement := _inverse_placement(image):
+        mapping = row.add("Mapping", None, *placement, vector_type="TEXTURE")
+        placed = row.add("TexImage", mapping, image=image.image, extension=image.extension)
+        image, cutout = placed, placed if cutout == image else cutout
+    elif is_lone and not alpha.is_linked:
+        return None
     sources |= {"Base Color": image, "Alpha": cutout and cutout.outputs["Alpha"]}
     copy = row.add("BsdfPrincipled", *sources.values(), label="For FBX and OBJ")
     copy.inputs["Base Color"].default_value = (*color[:3], 1)
@@ -57,6 +63,26 @@ def write(material: Material, color: Numbers | None) -> Any:
     tree.links.new(shader.outputs[0], reroute.inputs[0])
     tree.links.new(reroute.outputs[0], output.inputs[0])
     return copy
+
+
+def _image(base_color: Any) -> Any:
+    """Of our layers it is the lowest, whose UV map the real mesh has ready."""
+    nodes = base_color.id_data.nodes
+    layers = [n for n in nodes if n.type == "TEX_IMAGE" and n.name.startswith(LAYER_PREFIX)]
+    nearest = materials.image_node(base_color)
+    return layers[0] if nearest in layers else nearest
+
+
+def _inverse_placement(image: Any) -> list[Numbers]:
+    """What has FBX store a layer's offset, angle and scale. Empty if it has none."""
+    source = image and image.name.startswith(LAYER_PREFIX) and upstream(image.inputs["Vector"])
+    if not (source and source.node.type == "MAPPING"):
+        return []
+    offset, angles, scale = (socket.default_value[:] for socket in source.node.inputs[1:4])
+    if not any(offset + angles) and scale == (1, 1, 1):
+        return []
+    # The exporter inverts the last two, and leaves the offset as it is.
+    return [offset, tuple(-a for a in angles), tuple(1 / (s or 1e-6) for s in scale)]
 
 
 def _principled(material: Material) -> Any:
