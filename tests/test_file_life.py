@@ -194,6 +194,7 @@ def test_each_format_opens_whole(version, fixtures):
 def test_format_1_is_brought_up_to_date_as_it_opens():
     bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parent / "format_1.blend"))
     assert "For Export: BsdfPrincipled" in bpy.data.materials["Everything"].node_tree.nodes
+    assert bpy.data.objects["Everything"].data.uv_layers.keys() == ["For Export", "UVMap", "Box"]
 
 
 def test_a_newer_format_is_left_untouched(tmp_path):

@@ -81,6 +81,24 @@ def test_e4_a_stretching_part_stretches(kind, is_posed, tmp_path):
         close([vertices(objects[name])[:, 2].max() for name in ("Piston", "Child")], (top, 1), 1e-3)
 
 
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        ("glb", {"export_animation_mode": "ACTIVE_ACTIONS", "export_bake_animation": True}),
+        ("fbx", {"bake_anim_use_nla_strips": False, "bake_anim_use_all_actions": False}),
+    ],
+)
+def test_a_pistons_aim_is_exported_with_the_manuals_settings(kind, options, tmp_path):
+    boom = api.add_node("Boom", origin=(0, 0, 3))
+    api.make_piston(shape_node(), shape_node(parent=boom, origin=(4, 0, 0)))
+    key(boom, "rotation_euler", {1: (0, 0, 0), 9: (0, -0.8, 0)})
+    bpy.context.scene.frame_end = 9
+    expected = all_vertices(9)
+    go_to(1)
+    round_trip(kind, tmp_path, **options)
+    same_points(all_vertices(9 + (kind == "fbx")), expected, 1e-3)  # Its importer starts at 1.
+
+
 def test_e5_parts_arrive_in_step(tmp_path):
     crate = tumbling_box()
     lid = shape_node(

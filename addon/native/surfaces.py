@@ -4,14 +4,15 @@ from contextlib import suppress
 from typing import Any
 
 import bpy
-from bpy.types import Material, Mesh
+from bpy.types import ID, Material, Mesh
 
 from ..core.glsl import ShaderError
 from ..model import lookup
 from ..model.changes import journal
+from ..model.meshes import mesh_of
 from ..model.node import FORMAT_VERSION
 from ..model.stamps import is_tint
-from ..model.surface import attributes_read, has_surface, surface_of
+from ..model.surface import EXPORT_UV_MAP, attributes_read, exported_uv_map, has_surface, surface_of
 from . import controls, surface_nodes, tints
 
 
@@ -40,7 +41,7 @@ class SurfaceWatch:
             if surface.nodes_recipe != before:
                 self._follow(material)
         if self.note(material):
-            journal.dirty |= _nodes_showing(material)  # Their meshes gain or lose an attribute.
+            journal.dirty |= _nodes_showing([material])  # Their meshes gain or lose an attribute.
 
     def note(self, material: Material) -> bool:
         """True if it has just come to read other attributes."""
@@ -74,11 +75,24 @@ class SurfaceWatch:
             journal.dirty |= self._animated_nodes
 
 
-def _nodes_showing(material: Material) -> set[int]:
+def lacking_export_uvs() -> set[int]:
+    """Nodes whose meshes were saved without the map that FBX and OBJ need."""
+    uids = _nodes_showing(
+        [material for material in bpy.data.materials if exported_uv_map(material)]
+    )
+    nodes = (obj for obj in lookup.find(bpy.data.objects, uids) if obj.type == "MESH")
+    return {obj.session_uid for obj in nodes if EXPORT_UV_MAP not in mesh_of(obj).uv_layers}
+
+
+def _nodes_showing(materials: list[Material]) -> set[int]:
     """As a primitive's own material, or in a slot of its mesh."""
-    users = bpy.data.user_map(subset=[material])[material]
-    by_mesh = bpy.data.user_map(subset=[user for user in users if isinstance(user, Mesh)])
-    return journal.nodes & {user.session_uid for user in users.union(*by_mesh.values())}
+    users = _users(materials)
+    users |= _users([user for user in users if isinstance(user, Mesh)])
+    return journal.nodes & {user.session_uid for user in users}
+
+
+def _users(blocks: list[Any]) -> set[ID]:
+    return set().union(*bpy.data.user_map(subset=blocks).values()) if blocks else set()
 
 
 def _shader_state(material: Material) -> Any:

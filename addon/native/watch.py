@@ -18,7 +18,7 @@ from ..model.updates import Updates
 from . import refresh, tints
 from .inspections import Inspections
 from .mesh import has_derived_mesh
-from .surfaces import SurfaceWatch
+from .surfaces import SurfaceWatch, lacking_export_uvs
 
 _KINDS: tuple[Any, ...] = ("ACTION", "MATERIAL", "MESH", "OBJECT", "SCENE")
 _FEW = 8  # Objects. For more, the census is quicker.
@@ -65,7 +65,7 @@ class Watch:
         _inspect_meshes(nodes)
         for material in bpy.data.materials:
             self.surfaces.note(material)
-        journal.dirty |= self.surfaces.known
+        journal.dirty |= self.surfaces.known | lacking_export_uvs()
         self._release_edited(bpy.data.materials[:])
 
     def check(self, objects: Iterable[Object]) -> None:
