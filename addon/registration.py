@@ -69,6 +69,9 @@ _MODULES: tuple[Any, ...] = (engine, viewport, menus, inputs, mode_switch, apply
 
 
 def register() -> None:
+    if bpy.app.timers.is_registered(_unregister_after_render):  # Nothing has been removed yet.
+        bpy.app.timers.unregister(_unregister_after_render)
+        return
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
     for owner, name, group in _POINTERS:
@@ -78,6 +81,22 @@ def register() -> None:
 
 
 def unregister() -> None:
+    """A render's thread uses our engine and our properties, and a script cannot stop it."""
+    if bpy.app.is_job_running("RENDER"):
+        bpy.app.timers.register(_unregister_after_render, persistent=True)
+    else:
+        _remove_everything()
+
+
+def _unregister_after_render() -> float | None:
+    if bpy.app.is_job_running("RENDER"):
+        return sync.READING_SECONDS
+    _remove_everything()
+    return None
+
+
+@write_ban.lifted
+def _remove_everything() -> None:
     for module in reversed(_MODULES):
         module.unregister()
     for owner, name, _group in reversed(_POINTERS):

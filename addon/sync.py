@@ -22,7 +22,7 @@ from .native import inspections, refresh, tints
 from .native.watch import Watch
 
 _POLL_SECONDS = 0.3
-_READING_SECONDS = 0.1
+READING_SECONDS = 0.1
 
 
 class _Session:
@@ -151,7 +151,7 @@ def _flush_after_reading() -> None:
 
 def _after_reading() -> float | None:
     if is_being_read():
-        return _READING_SECONDS
+        return READING_SECONDS
     flush()
     return None
 

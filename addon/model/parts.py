@@ -132,7 +132,8 @@ def read_parts(obj: Object) -> tuple[list[Part], str]:
 
 def has_mesh_in_edit_mode(obj: Object) -> bool:
     """Such a mesh cannot be read until the user leaves it."""
-    if bpy.context.mode != "EDIT_MESH":
+    # The context is a quick way to rule it out, but has no mode on a render's thread.
+    if bpy.context.mode != "EDIT_MESH" and not bpy.app.is_job_running("RENDER"):
         return False
     return any((m := p.linked("mesh")) and m.original.is_editmode for p in node_of(obj).primitives)
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from threading import Event
 
+import addon_utils
 import bpy
 import numpy as np
 import pytest
@@ -22,6 +23,8 @@ from support import (
 )
 
 from bl_ext.user_default.scene_node import api
+
+MODULE = "bl_ext.user_default.scene_node"
 
 
 def prepare(engine, frames, path):
@@ -78,6 +81,36 @@ def test_drivers_reach_an_interactive_cycles_render(window, tmp_path):
     places = [(-2, 2), (0, 0), (2, -2)]
     frames = [load_pixels(tmp_path / f"{frame}.png") for frame in (1, 2, 3)]
     close([[at(frame, *place)[3] for place in places] for frame in frames], np.eye(3))
+
+
+def test_a_render_while_a_mesh_that_two_nodes_show_is_in_edit_mode(window, tmp_path):
+    edited = shape_node(origin=(-2, 0, 0))
+    select(edited)
+    window.press("TAB")
+    shape_node("MESH", primitive={"mesh": window.active.data}, origin=(2, 0, 0))
+    window.press("TAB")
+    window.press("TAB")
+    prepare("SCENE_NODE", 1, tmp_path / "#")
+    window.press("F12", ctrl=True)
+    finish(window)
+    frame = load_pixels(tmp_path / "1.png")
+    close([at(frame, x, 0)[3] for x in (-2, 0, 2)], (1, 0, 1))
+
+
+@pytest.mark.parametrize("engine", ["SCENE_NODE", "CYCLES"])
+def test_disabling_the_add_on_waits_for_a_render(window, tmp_path, engine):
+    key(shape_node().scene_node.primitives[0], "scale", {1: (1, 1, 1), 60: (2, 1, 1)})
+    prepare(engine, 60, tmp_path / "#")
+    with window.context():
+        bpy.ops.render.render("INVOKE_DEFAULT", animation=True)
+    try:
+        for switch in (addon_utils.disable, addon_utils.enable, addon_utils.disable):
+            switch(MODULE)
+        finish(window)
+        assert not hasattr(bpy.types.Object, "scene_node")
+    finally:
+        addon_utils.enable(MODULE)
+    assert len(list(tmp_path.iterdir())) == 60
 
 
 @pytest.fixture
