@@ -16,6 +16,7 @@ from .draw import viewport
 from .model import animation, kin, lookup, meshes
 from .model.census import Census
 from .model.changes import Moment, journal
+from .model.errors import require_no_render
 from .model.stamps import is_tint
 from .model.surface import has_surface
 from .native import inspections, refresh, tints
@@ -31,6 +32,7 @@ class _Session:
     def __init__(self) -> None:
         self.census = Census()
         self.watch = Watch(self.census)
+        self.requests = 0  # Commands and property edits under way.
 
 
 _session = _Session()
@@ -92,14 +94,26 @@ def freshen(objects: Iterable[Object]) -> None:
 @contextmanager
 def editing(*objects: Object) -> Iterator[None]:
     """For a command: the nodes are fresh on the way in, and everything is on the way out."""
-    if not journal.holds:
-        freshen(objects)
+    require_no_render()
+    with _requested():
+        if not journal.holds:
+            freshen(objects)
+        try:
+            with journal.held():
+                yield
+        finally:
+            journal.dirty.update(obj.session_uid for obj in objects if _exists(obj))
+            flush()
+
+
+@contextmanager
+def _requested() -> Iterator[None]:
+    """An exporter that edits nodes itself means to export the result."""
+    _session.requests += 1
     try:
-        with journal.held():
-            yield
+        yield
     finally:
-        journal.dirty.update(obj.session_uid for obj in objects if _exists(obj))
-        flush()
+        _session.requests -= 1
 
 
 def _update_surface(material: Material) -> None:
@@ -135,13 +149,13 @@ def is_being_read() -> bool:
     An interactive render reads from its own thread. An exporter holds references, and swaps
     actions about for a while, which must not be taken for the user's edits.
     """
-    calls = (
-        frame
-        for frame, _ in traceback.walk_stack(inspect.currentframe())
-        if frame.f_code.co_name == "execute"
-    )
-    is_exporting = any(isinstance(frame.f_locals.get("self"), ExportHelper) for frame in calls)
-    return is_exporting or bpy.app.is_job_running("RENDER")
+    return bpy.app.is_job_running("RENDER") or (not _session.requests and _is_exporting())
+
+
+def _is_exporting() -> bool:
+    frames = (frame for frame, _ in traceback.walk_stack(inspect.currentframe()))
+    calls = (frame for frame in frames if frame.f_code.co_name == "execute")
+    return any(isinstance(frame.f_locals.get("self"), ExportHelper) for frame in calls)
 
 
 def _flush_after_reading() -> None:
@@ -156,12 +170,17 @@ def _after_reading() -> float | None:
     return None
 
 
+@_requested()
 def _on_edit(block: ID) -> None:
-    # Swapping an empty deletes it, which cannot be done while its property is being set.
-    if isinstance(block, Object) and not refresh.needs_mesh_object(block):
-        update([block], Moment.MID_EDIT)
-    elif isinstance(block, Material) and not is_being_read():
+    if is_being_read():
+        if isinstance(block, Object):
+            refresh.mark_stale(block)
+        _flush_after_reading()
+    elif isinstance(block, Material):
         _update_surface(block)
+    # Swapping an empty deletes it, which cannot be done while its property is being set.
+    elif isinstance(block, Object) and not refresh.needs_mesh_object(block):
+        update([block], Moment.MID_EDIT)
 
 
 @persistent

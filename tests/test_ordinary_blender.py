@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+from bpy_extras.io_utils import ExportHelper
 from support import (
     BLUE,
     RED,
@@ -97,6 +98,26 @@ def test_a_pistons_aim_is_exported_with_the_manuals_settings(kind, options, tmp_
     go_to(1)
     round_trip(kind, tmp_path, **options)
     same_points(all_vertices(9 + (kind == "fbx")), expected, 1e-3)  # Its importer starts at 1.
+
+
+@pytest.mark.parametrize("is_made_real", [False, True])
+def test_a_scripts_own_exporter_can_edit_nodes_first(is_made_real, tmp_path):
+    class TEST_OT_export(bpy.types.Operator, ExportHelper):
+        bl_idname, bl_label = "test.export", "Export"
+
+        def execute(self, _context):
+            node.scene_node.primitives[0].scale.z = 3
+            if is_made_real:
+                api.make_real(node)
+            return bpy.ops.wm.stl_export(filepath=self.filepath)
+
+    node, path = shape_node(), str(tmp_path / "scene.stl")
+    bpy.utils.register_class(TEST_OT_export)
+    bpy.ops.test.export(filepath=path)
+    bpy.utils.unregister_class(TEST_OT_export)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.stl_import(filepath=path)
+    close(all_vertices().max(axis=0), (1, 1, 3))
 
 
 def test_e5_parts_arrive_in_step(tmp_path):

@@ -10,7 +10,13 @@ from ..core import matrices
 from ..core.arrays import Array, Values, floats
 from ..model import pose
 from ..model.changes import journal
-from ..model.errors import SceneNodeError, require_node, require_numbers, require_object
+from ..model.errors import (
+    SceneNodeError,
+    require_no_render,
+    require_node,
+    require_numbers,
+    require_object,
+)
 from ..model.node import node_of
 from ..model.parts import local_matrices, points, read_part, read_parts
 from ..native import mesh, transform
@@ -35,6 +41,7 @@ def add_node(
     It is a mesh object, so that the reference stays good when it gains primitives. With
     `empty` it is an Empty, which is replaced by a mesh object if it ever gains one.
     """
+    require_no_render()
     if not isinstance(name, str):
         raise SceneNodeError(f"name needs text, not {name!r}")
     given = {"origin": origin, "pivot": pivot, "pivot_rotation": pivot_rotation}

@@ -4,6 +4,7 @@ from math import isfinite
 from numbers import Real
 from typing import Any
 
+import bpy
 from bpy.types import Object
 
 from .node import FORMAT_VERSION, is_node, node_of
@@ -59,3 +60,9 @@ def require_number(name: str, value: Any) -> Any:
     if not isinstance(value, Real) or not isfinite(value):
         raise SceneNodeError(f"{name} needs a finite number, not {value!r}")
     return value
+
+
+def require_no_render() -> None:
+    """A command needs fresh meshes, and none may be written while a render reads them."""
+    if bpy.app.is_job_running("RENDER"):
+        raise SceneNodeError("A render is running. Wait for it to end, or stop it with Esc")

@@ -65,6 +65,12 @@ def is_stale(obj: Object) -> bool:
     return has_other_count or has_other_mesh(obj) or transform.is_stale(obj)
 
 
+def mark_stale(obj: Object) -> None:
+    """In the node itself, so that a saved file and an undo step know it too."""
+    if not why_locked(obj):
+        node_of(obj).derived.store(link_count=-1)
+
+
 def has_other_mesh(obj: Object) -> bool:
     if obj.type != "MESH" or not is_node(obj):
         return False
@@ -127,10 +133,10 @@ class Refresh:
         if has_mesh:
             mesh.write(obj, self.inspections, self.moment)
             anchors.write(obj)
+        else:
+            node.derived.store(problem="", link_count=0)
         if node.roll_on_ground and not node.primitives:
             node.derived.problem = "Roll on Ground needs a primitive to roll on"
-        elif not has_mesh:
-            node.derived.store(problem="")
         if refused:
             node.derived.problem = f"{refused} must be a finite number, so it was put back"
 

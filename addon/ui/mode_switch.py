@@ -1,5 +1,6 @@
 """The mode menu and the Modeling workspace lead where Tab does: to a primitive's own mesh."""
 
+from contextlib import suppress
 from typing import Any
 
 import bpy
@@ -20,7 +21,8 @@ def _redirect() -> None:
             if is_ours and obj.mode == "EDIT" and context.objects_in_mode == [obj]:
                 operators: Any = bpy.ops
                 operators.object.mode_set(mode="OBJECT")
-                operators.scene_node.edit_primitive("EXEC_DEFAULT", True)
+                with suppress(RuntimeError):  # It has been refused, and has said why.
+                    operators.scene_node.edit_primitive("EXEC_DEFAULT", True)
 
 
 def _subscribe() -> None:

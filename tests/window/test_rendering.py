@@ -1,6 +1,6 @@
 """Renders that run on their own thread, while the window is in use."""
 
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from threading import Event
 
 import addon_utils
@@ -95,6 +95,50 @@ def test_a_render_while_a_mesh_that_two_nodes_show_is_in_edit_mode(window, tmp_p
     finish(window)
     frame = load_pixels(tmp_path / "1.png")
     close([at(frame, x, 0)[3] for x in (-2, 0, 2)], (1, 0, 1))
+
+
+@contextmanager
+def rendering(window, path):
+    may_end = Event()
+    prepare("SCENE_NODE", 1, path)
+    bpy.app.handlers.render_post.append(lambda *_: may_end.wait(30))
+    window.press("F12")
+    try:
+        yield
+    finally:
+        may_end.set()
+    finish(window)
+
+
+def test_commands_are_refused_during_a_render(window, tmp_path):
+    node = shape_node()
+    select(node)
+    with rendering(window, tmp_path):
+        for command in (lambda: api.make_real(node), api.add_node):
+            with pytest.raises(api.SceneNodeError, match="A render is running"):
+                command()
+        window.press("TAB")
+    assert bpy.data.objects.keys() == ["Camera", "Node"]
+    close(vertices(api.make_real(node)[1]).max(), 1)
+
+
+@pytest.mark.parametrize("back_to_it", ["open", "undo"])
+def test_an_edit_during_a_render_is_caught_up_with_later(window, tmp_path, back_to_it):
+    node, path = shape_node(), str(tmp_path / "scene.blend")
+    empty = api.add_node("Empty", empty=True)
+    with rendering(window, tmp_path):
+        node.scene_node.primitives[0].scale.z = 3
+        empty.scene_node.origin.x = 2
+        window.checkpoint()
+        bpy.ops.wm.save_as_mainfile(filepath=path)
+    if back_to_it == "open":
+        bpy.ops.wm.open_mainfile(filepath=path)
+    else:
+        window.checkpoint()
+        window.undo()
+    window.wait()
+    close(vertices(bpy.data.objects["Node"]).max(), 3)
+    close(bpy.data.objects["Empty"].matrix_world.translation, (2, 0, 0))
 
 
 @pytest.mark.parametrize("engine", ["SCENE_NODE", "CYCLES"])
