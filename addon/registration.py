@@ -88,6 +88,7 @@ def unregister() -> None:
         _remove_everything()
 
 
+@write_ban.lifted
 def _unregister_after_render() -> float | None:
     if bpy.app.is_job_running("RENDER"):
         return sync.READING_SECONDS
@@ -95,7 +96,6 @@ def _unregister_after_render() -> float | None:
     return None
 
 
-@write_ban.lifted
 def _remove_everything() -> None:
     for module in reversed(_MODULES):
         module.unregister()

@@ -3,8 +3,9 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -92,6 +93,23 @@ def files(folder: Path) -> None:
             "MB" if "memory" in work else "ms",
             native=found["native"][work],
         )
+
+
+def undoing(_folder: Path) -> None:
+    """With Global Undo off, Blender reads the whole step, as the add-on sometimes has it do."""
+    for name, is_quick in (("Undo a move", True), ("Undo a move, reading everything", False)):
+        times = {}
+        for kind in ("ours", "native"):
+            scenes.start()
+            scenes.build(kind, 3000, 3)
+            for step in range(7):
+                bpy.context.scene.objects[-1].location.z = step
+                bpy.context.view_layer.update()
+                bpy.ops.ed.undo_push()
+            bpy.context.preferences.edit.use_global_undo = is_quick
+            times[kind] = milliseconds(bpy.ops.ed.undo, 5)
+            bpy.context.preferences.edit.use_global_undo = True
+        row(f"{name}, 3,000 x 3", times["ours"], native=times["native"])
 
 
 def rendering(folder: Path) -> None:
@@ -218,7 +236,15 @@ def surfaces(_folder: Path) -> None:
             lambda ns, i: [api.texture_primitive(n, 0, i) for n in ns], nodes, image
         )
         row(f"Texture {size}", milliseconds(texture_all))
+        layer, steps = nodes[0].scene_node.primitives[0].material.scene_node.layers[0], count(1)
+        slide = partial(_slide, layer, steps)
+        row(f"Move one layer of {size}", milliseconds(slide, 15))
         row(f"Render {size}", milliseconds(bpy.ops.render.render))
+
+
+def _slide(layer: Any, steps: Iterator[int]) -> None:
+    layer.offset.x = next(steps) / 99
+    bpy.context.view_layer.update()
 
 
 def _key_pivots(nodes: list[bpy.types.Object]) -> None:
@@ -248,6 +274,7 @@ def run() -> None:
         commands,
         without_nodes,
         files,
+        undoing,
         large_inputs,
         many_nodes,
         surfaces,
