@@ -6,7 +6,7 @@ import bpy
 from bpy.props import PointerProperty
 from bpy.types import Material, Mesh, Object, Scene
 
-from . import sync, write_ban
+from . import readers, sync, write_ban
 from .draw import engine, viewport
 from .model.node import DerivedState, SceneNode
 from .model.primitive import Anchor, NodePrimitive, Unplaced
@@ -91,7 +91,7 @@ def unregister() -> None:
 @write_ban.lifted
 def _unregister_after_render() -> float | None:
     if bpy.app.is_job_running("RENDER"):
-        return sync.READING_SECONDS
+        return readers.POLL_SECONDS
     _remove_everything()
     return None
 

@@ -1,7 +1,5 @@
 """Every handler and timer. They bring `native` and `draw` up to date with the user's edits."""
 
-import inspect
-import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -9,9 +7,8 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 from bpy.types import ID, Depsgraph, Material, Object, Scene
-from bpy_extras.io_utils import ExportHelper
 
-from . import undo, write_ban
+from . import readers, undo, write_ban
 from .draw import viewport
 from .model import animation, kin, lookup, meshes
 from .model.census import Census
@@ -23,7 +20,6 @@ from .native import inspections, refresh, tints
 from .native.watch import Watch
 
 _POLL_SECONDS = 0.3
-READING_SECONDS = 0.1
 
 
 class _Session:
@@ -32,7 +28,6 @@ class _Session:
     def __init__(self) -> None:
         self.census = Census()
         self.watch = Watch(self.census)
-        self.requests = 0  # Commands and property edits under way.
 
 
 _session = _Session()
@@ -47,7 +42,7 @@ def update(objects: Iterable[Object], moment: Moment = Moment.EVALUATED) -> None
     """Refreshes these nodes now, or as soon as a render or an export has ended."""
     objects = list(objects)
     uids = {obj.session_uid for obj in objects}
-    if is_being_read():
+    if readers.are_at_work():
         journal.dirty |= uids
         _flush_after_reading()
         return
@@ -67,7 +62,7 @@ def update(objects: Iterable[Object], moment: Moment = Moment.EVALUATED) -> None
 
 @writing
 def flush(moment: Moment = Moment.EVALUATED) -> None:
-    if journal.dirty and is_being_read():
+    if journal.dirty and readers.are_at_work():
         _flush_after_reading()
     elif journal.dirty and not journal.holds:
         waiting = set(journal.dirty)
@@ -95,7 +90,7 @@ def freshen(objects: Iterable[Object]) -> None:
 def editing(*objects: Object) -> Iterator[None]:
     """For a command: the nodes are fresh on the way in, and everything is on the way out."""
     require_no_render()
-    with _requested():
+    with readers.requested():
         if not journal.holds:
             freshen(objects)
         try:
@@ -104,16 +99,6 @@ def editing(*objects: Object) -> Iterator[None]:
         finally:
             journal.dirty.update(obj.session_uid for obj in objects if _exists(obj))
             flush()
-
-
-@contextmanager
-def _requested() -> Iterator[None]:
-    """An exporter that edits nodes itself means to export the result."""
-    _session.requests += 1
-    try:
-        yield
-    finally:
-        _session.requests -= 1
 
 
 def _update_surface(material: Material) -> None:
@@ -143,36 +128,21 @@ def _exists(block: ID) -> bool:
         return False
 
 
-def is_being_read() -> bool:
-    """Whether others are reading the file, so that nothing may be written to it.
-
-    An interactive render reads from its own thread. An exporter holds references, and swaps
-    actions about for a while, which must not be taken for the user's edits.
-    """
-    return bpy.app.is_job_running("RENDER") or (not _session.requests and _is_exporting())
-
-
-def _is_exporting() -> bool:
-    frames = (frame for frame, _ in traceback.walk_stack(inspect.currentframe()))
-    calls = (frame for frame in frames if frame.f_code.co_name == "execute")
-    return any(isinstance(frame.f_locals.get("self"), ExportHelper) for frame in calls)
-
-
 def _flush_after_reading() -> None:
     if not bpy.app.timers.is_registered(_after_reading):
         bpy.app.timers.register(_after_reading)
 
 
 def _after_reading() -> float | None:
-    if is_being_read():
-        return READING_SECONDS
+    if readers.are_at_work():
+        return readers.POLL_SECONDS
     flush()
     return None
 
 
-@_requested()
+@readers.requested()
 def _on_edit(block: ID) -> None:
-    if is_being_read():
+    if readers.are_at_work():
         if isinstance(block, Object):
             refresh.mark_stale(block)
         _flush_after_reading()
@@ -198,7 +168,7 @@ def _after_update(_scene: Any, depsgraph: Depsgraph) -> None:
         kin.forget()
         _session.watch.check(_session.census.changed())
     if journal.nodes or _session.watch.surfaces.known:
-        _session.watch.read(depsgraph, may_write=not (is_being_read() or journal.holds))
+        _session.watch.read(depsgraph, may_write=not (readers.are_at_work() or journal.holds))
         flush()
     else:
         journal.touch_everything()
@@ -208,7 +178,7 @@ def _after_update(_scene: Any, depsgraph: Depsgraph) -> None:
 @persistent
 @writing
 def _before_frame(scene: Scene, *_: Any) -> None:
-    if is_being_read() or journal.holds:
+    if readers.are_at_work() or journal.holds:
         kin.forget()
         return
     viewport.lift_veil()
@@ -223,7 +193,7 @@ def _before_frame(scene: Scene, *_: Any) -> None:
 @writing
 def _after_frame(_scene: Any, depsgraph: Depsgraph) -> None:
     watch = _session.watch
-    if not (watch.computed or watch.has_unread) or is_being_read() or journal.holds:
+    if not (watch.computed or watch.has_unread) or readers.are_at_work() or journal.holds:
         return
     if watch.has_unread and depsgraph.mode == "VIEWPORT":
         watch.read(depsgraph, may_write=True)
@@ -245,7 +215,7 @@ def _copy_driven_values(obj: Object, depsgraph: Depsgraph) -> None:
 @persistent
 @writing
 def _before_output(*_: Any) -> None:
-    if is_being_read():
+    if readers.are_at_work():
         _flush_after_reading()  # That also lifts any ban on writing that the render leaves.
     elif not journal.holds:
         _session.watch.check(_session.census.changed())

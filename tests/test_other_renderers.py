@@ -213,6 +213,19 @@ def test_a_surface_in_use_can_change_to_box_mapping(through):
     agrees_with_glsl(tolerance=0.5)
 
 
+def test_a_write_to_a_box_mapped_mesh_keeps_its_look_and_its_own_map_active():
+    surface = api.add_surface(mode="UNLIT")
+    api.add_layer(surface, bpy.data.images.new("Grid", 64, 64), mapping="BOX")
+    bpy.data.images["Grid"].generated_type = "COLOR_GRID"
+    node = shape_node(primitive={"material": surface, "scale": (2, 3, 1)})
+    before = render()
+    node.data.vertices[0].co.z -= 0.5
+    node.data.update()
+    close(render(), before, 0.01)
+    assert node.scene_node.primitives[0].mesh.uv_layers.active.name == "UVMap"
+    assert node.data.uv_layers.keys() == ["For Export", "UVMap", "Box"]
+
+
 def test_box_mapping_is_exported_with_its_placement(tmp_path):
     surface = api.add_surface()
     api.add_layer(surface, bpy.data.images.new("Brick", 2, 2), mapping="BOX", scale=(2, 3))

@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 
-from .. import sync
+from .. import readers, sync
 from ..model import lookup
 from ..model.changes import journal
 from ..model.errors import why_locked
@@ -28,7 +28,7 @@ def _on_menu(_menu: Any, _context: Any) -> None:
 
 @sync.writing
 def _lend() -> None:
-    if sync.is_being_read():
+    if readers.are_at_work():
         return
     layers = (window.view_layer for window in bpy.context.window_manager.windows)
     selected = {obj for layer in layers for obj in layer.objects.selected}
@@ -43,7 +43,7 @@ def _lend() -> None:
 @sync.writing
 def _take_back() -> float | None:
     activity, deadline = _until
-    if sync.is_being_read() or (activity == _activity() and monotonic() < deadline):
+    if readers.are_at_work() or (activity == _activity() and monotonic() < deadline):
         return 0.25
     with journal.held():
         for obj in lookup.find(bpy.data.objects, _lent):
