@@ -168,4 +168,5 @@ def _settings(operator: Any) -> str:
         enums = {prop.identifier for prop in properties.bl_rna.properties if prop.type == "ENUM"}
         return rna.settings(properties, enums)
 
-    return repr([plain(part.properties) for part in (operator, *operator.macros)])
+    # Apply Transform has a setting of that name, which hides the attribute.
+    return repr([plain(part.path_resolve("properties")) for part in (operator, *operator.macros)])

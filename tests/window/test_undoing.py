@@ -2,7 +2,7 @@
 
 import bpy
 import pytest
-from support import centre, close, curves, is_quick, keyed_node_and_bystander, select
+from support import centre, close, curves, is_quick, keyed_node_and_bystander, plain_object, select
 
 
 @pytest.fixture
@@ -32,6 +32,12 @@ def test_adjusting_the_last_operation_is_quick(window, moved_four_times):
         bpy.context.window_manager.operators[-1].properties.value.x = distance
         assert is_quick(lambda: window.run(bpy.ops.ed.undo_redo))
         close(place(), 3 + distance)
+
+
+def test_an_operator_with_a_setting_called_properties_is_counted(window, moved_four_times):
+    select(plain_object("Other", location=(1, 0, 0)))
+    window.run(bpy.ops.object.transform_apply)
+    assert is_quick(window.undo)
 
 
 def test_undo_history_is_not_taken_for_an_earlier_press_of_z(window, moved_four_times):
