@@ -1,5 +1,7 @@
 """Whatever Blender's own tools do to a node, no rebuild throws it away."""
 
+from contextlib import contextmanager
+
 import bpy
 import numpy as np
 import pytest
@@ -7,8 +9,11 @@ from support import (
     RED,
     centre,
     close,
+    curves,
+    drive,
     evaluated,
     go_to,
+    key,
     plain_cube,
     plain_object,
     reopen,
@@ -58,6 +63,78 @@ def test_transform_operators_keep_the_primitives_and_the_children(node, operator
     assert shapes(node) == ["CUBE", "SPHERE"]
     same_points(vertices(node), before[0], 1e-4)
     close(vertices(child), before[1], 1e-4)
+
+
+KEYS = {
+    "location": {1: (0, 0, 0), 9: (1, 2, 0)},
+    "rotation": {1: (0.2, 0, 0), 9: (0.2, 4, 0)},
+    "scale": {1: (0, 0, 0), 9: (1, -2, 3)},
+    "pivot": {1: (0, 0, 0), 9: (1, 0, 0)},
+}
+
+
+@contextmanager
+def motion_kept(node):
+    def motion():
+        return [(go_to(frame), vertices(node))[1] for frame in (1, 2.5, 7, 9, 4)]
+
+    before = motion()
+    yield
+    vertices(node)
+    rebuild(node)
+    for found, expected in zip(motion(), before, strict=True):
+        same_points(found, expected, 0.01)
+
+
+@pytest.mark.parametrize("name", KEYS)
+@pytest.mark.parametrize(
+    "operate",
+    [
+        lambda: bpy.ops.object.transform_apply(),
+        lambda: bpy.ops.object.origin_set(type="ORIGIN_CURSOR"),
+        lambda: bpy.ops.object.transforms_to_deltas(mode="ALL"),
+    ],
+    ids=["apply", "origin", "deltas"],
+)
+def test_transform_operators_keep_keyed_primitives(node, operate, name):
+    key(node.scene_node.primitives[0], name, KEYS[name])
+    node.rotation_euler.x = 0.4
+    with motion_kept(node):
+        operate()
+    assert shapes(node) == ["CUBE", "SPHERE"]
+
+
+@pytest.mark.parametrize("scale", [(2, 2, 2), (1, 2, 3), (1, -1, 1)])
+def test_applying_a_scale_keeps_the_keys_as_they_were_made(scale):
+    node = shape_node(scale=scale)
+    for name in ("location", "scale"):
+        key(node.scene_node.primitives[0], name, KEYS[name])
+    select(node)
+    with motion_kept(node):
+        bpy.ops.object.transform_apply()
+    assert (shapes(node), node.scale[:]) == (["CUBE"], (1, 1, 1))
+    assert [len(curve.keyframe_points) for curve in curves(node)] == [2] * 6
+
+
+def test_keys_that_are_very_close_reach_the_real_mesh():
+    node = shape_node()
+    frames = np.arange(1, 3, 1 / 64)
+    key(node.scene_node.primitives[0], "location", {f: (10 * f, 0, 0) for f in frames}, "LINEAR")
+    go_to(2)
+    close(centre(node), (20, 0, 0), 1e-3)
+
+
+@pytest.mark.parametrize("how", ["shear", "driver"])
+def test_motion_that_no_keys_can_hold_is_kept_as_a_mesh(how):
+    node = shape_node(scale=(1, 2, 3))
+    if how == "shear":
+        key(node.scene_node.primitives[0], "rotation", KEYS["rotation"])
+    else:
+        drive(node.scene_node.primitives[0], "location", 1, "frame / 4")
+    select(node)
+    with motion_kept(node):
+        bpy.ops.object.transform_apply()
+    assert shapes(node) == ["MESH"]
 
 
 def test_shade_flat_reaches_only_the_selected_sharer(node):

@@ -18,9 +18,10 @@ class Samples(NamedTuple):
 
 
 def starting_frames(keys: Array, first: float, last: float) -> Array:
-    """Every whole frame, every key, and the points halfway between keys."""
+    """Every whole frame, every key, and the points halfway between keys that have room for one."""
     whole = np.arange(np.ceil(first), np.floor(last) + 1)
-    frames = np.concatenate([whole, keys, (keys[1:] + keys[:-1]) / 2, (first, last)])
+    middles = ((keys[1:] + keys[:-1]) / 2)[np.diff(keys) > 2 * _SHORTEST_GAP]
+    frames = np.concatenate([whole, keys, middles, (first, last)])
     return np.unique(frames.astype(np.float32)).astype(np.float64)
 
 

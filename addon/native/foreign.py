@@ -9,7 +9,7 @@ from bpy.types import Material, Mesh, Object
 
 from ..core import matrices
 from ..core.decomposition import fit_affine
-from ..model import meshes, parts, pose
+from ..model import animation, meshes, parts, pose
 from ..model.materials import as_paint
 from ..model.meshes import mesh_of
 from ..model.node import node_of
@@ -85,16 +85,18 @@ def _absorb_smoothing(obj: Object, mesh: Mesh) -> bool:
 
 
 def _absorb_transform(obj: Object, mesh: Mesh, edits: set[str]) -> bool:
-    shown = parts.read_parts(obj)[0]
     after = matrices.points(pose.rest_hinge(obj), meshes.positions(mesh))
-    change = fit_affine(parts.points(shown), after)
-    # Applying a negative scale also turns every face over.
-    if change is None or edits - {"positions"} - _flipped(bool(matrices.is_mirrored(change))):
+    change = fit_affine(parts.points(parts.rest_parts(obj)), after)
+    if change is None:
         return False
-    for primitive in node_of(obj).primitives:
+    expected = {"positions"}
+    if matrices.is_mirrored(change):  # Applying a negative scale also turns every face over.
+        expected |= {"faces", "details"}
+    if animation.is_animated(obj, parts.PRIMITIVES):  # Our shape keys are transformed too.
+        expected.add("details")
+    primitives = node_of(obj).primitives
+    if edits - expected or not all(placing.keeps_motion(p, change) for p in primitives):
+        return False
+    for primitive in primitives:
         placing.shift(primitive, change)
     return True
-
-
-def _flipped(is_mirrored: bool) -> set[str]:
-    return {"faces", "details"} if is_mirrored else set()

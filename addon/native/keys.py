@@ -160,11 +160,12 @@ def discarding_actions(*blocks: Any) -> Iterator[None]:
             bpy.data.actions.remove(action)
 
 
-def offset_keys(block: Any, path: str, offset: Array) -> None:
+def map_keys(block: Any, path: str, factor: Array, offset: Array) -> None:
     for holder in {made_private(c).holder for c in animation.clips(block) if c.curves(path)}:
         for curve in (c for c in holder.fcurves if c.data_path == path):
             for name in ("co", "handle_left", "handle_right"):
                 values = column(curve.keyframe_points, name, 2)
+                values[:, 1] *= factor[curve.array_index]
                 values[:, 1] += offset[curve.array_index]
                 curve.keyframe_points.foreach_set(name, values.ravel())
         holder.id_data.update_tag()

@@ -9,7 +9,7 @@ from ..core.decomposition import decompose
 from ..model import pose
 from ..model.parts import local_matrices, read_part
 from ..model.primitive import NodePrimitive
-from . import keys
+from . import keys, rekeying
 from .assemble import assemble
 from .attributes import Piece
 
@@ -17,10 +17,26 @@ from .attributes import Piece
 def shift(primitive: NodePrimitive, change: Array) -> None:
     """Multiplies the primitive's matrix by `change`, on the left."""
     matrix = change @ local_matrices([read_part(primitive)])[0]
-    if np.allclose(change[:3, :3], np.eye(3), rtol=0, atol=1e-6):
+    if _is_slide(change):
         slide_to(primitive, matrix[:3, 3])
+    elif (motions := rekeying.motions(primitive)) and rekeying.is_possible(motions, change):
+        rekeying.shift(motions[0], change)
     else:
         place(primitive, matrix)
+
+
+def keeps_motion(primitive: NodePrimitive, change: Array) -> bool:
+    """Whether `shift` is right on every frame, and not only on this one."""
+    motions = rekeying.motions(primitive)
+    if motions and _is_slide(change):
+        return primitive.order[0] == "T" and not any(
+            m.drivers or m.clip.is_additive for m in motions
+        )
+    return not motions or rekeying.is_possible(motions, change)
+
+
+def _is_slide(change: Array) -> bool:
+    return np.allclose(change[:3, :3], np.eye(3), rtol=0, atol=1e-6)
 
 
 def slide_to(primitive: NodePrimitive, position: Array) -> None:
@@ -30,7 +46,7 @@ def slide_to(primitive: NodePrimitive, position: Array) -> None:
     here, *stepped = local_matrices([part, *probes])[:, :3, 3]
     offset = np.linalg.lstsq((np.array(stepped) - here).T, position - here, rcond=None)[0]
     primitive.location = offset + part.location
-    keys.offset_keys(primitive.id_data, primitive.path_from_id("location"), offset)
+    keys.map_keys(primitive.id_data, primitive.path_from_id("location"), np.ones(3), offset)
 
 
 def place(primitive: NodePrimitive, matrix: Array) -> None:
