@@ -6,8 +6,9 @@ import bpy
 from bpy.props import PointerProperty
 from bpy.types import Material, Mesh, Object, Scene
 
-from . import readers, sync, write_ban
+from . import sync, write_ban
 from .draw import engine, viewport
+from .model import readers
 from .model.node import DerivedState, SceneNode
 from .model.primitive import Anchor, NodePrimitive, Unplaced
 from .model.settings import SceneSettings
@@ -82,7 +83,7 @@ def register() -> None:
 
 def unregister() -> None:
     """A render's thread uses our engine and our properties, and a script cannot stop it."""
-    if bpy.app.is_job_running("RENDER"):
+    if readers.is_rendering():
         bpy.app.timers.register(_unregister_after_render, persistent=True)
     else:
         _remove_everything()
@@ -90,7 +91,7 @@ def unregister() -> None:
 
 @write_ban.lifted
 def _unregister_after_render() -> float | None:
-    if bpy.app.is_job_running("RENDER"):
+    if readers.is_rendering():
         return readers.POLL_SECONDS
     _remove_everything()
     return None

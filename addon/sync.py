@@ -8,9 +8,9 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import ID, Depsgraph, Material, Object, Scene
 
-from . import readers, undo, write_ban
+from . import undo, write_ban
 from .draw import viewport
-from .model import animation, kin, lookup, meshes
+from .model import animation, kin, lookup, meshes, readers
 from .model.census import Census
 from .model.changes import Moment, journal
 from .model.errors import require_no_render

@@ -17,7 +17,7 @@ from typing import Any
 
 import bpy
 
-from .model import animation, lookup, rna
+from .model import animation, lookup, readers, rna
 from .model.changes import journal
 
 
@@ -41,7 +41,7 @@ def between_steps(function: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(function)
     def guarded(*arguments: Any) -> Any:
-        if bpy.app.is_job_running("RENDER"):  # Nothing is written, and this may be its thread.
+        if readers.is_rendering():  # Nothing is written, and this may be its thread.
             return function(*arguments)
         # An evaluation inside another such function is about to wipe the sign of its links.
         (_note_writes if _state.writes_before else _note_steps)()
@@ -60,7 +60,7 @@ def around_evaluation(function: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(function)
     def compared(*arguments: Any) -> Any:
-        if not journal.dirty or _state.writes_before or bpy.app.is_job_running("RENDER"):
+        if not journal.dirty or _state.writes_before or readers.is_rendering():
             return function(*arguments)
         _note_steps()
         if _state.is_relinked or not _has_sign_of_links():

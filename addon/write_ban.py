@@ -17,6 +17,8 @@ import bpy
 from bpy.props import BoolProperty
 from bpy.types import Context, Operator
 
+from .model import readers
+
 _PATIENCE = 5  # Seconds. The threads meet at once, but a fault must not hang Blender.
 _meeting = Barrier(2, timeout=_PATIENCE)
 _holders: list[Thread] = []
@@ -52,7 +54,7 @@ def lifted(function: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(function)
     def allowed(*arguments: Any) -> Any:
-        if not bpy.app.is_job_running("RENDER") and _is_in_force():
+        if not readers.is_rendering() and _is_in_force():
             _lift()
         return function(*arguments)
 

@@ -4,9 +4,9 @@ from math import isfinite
 from numbers import Real
 from typing import Any
 
-import bpy
 from bpy.types import Object
 
+from . import readers
 from .node import FORMAT_VERSION, is_node, node_of
 
 
@@ -64,5 +64,5 @@ def require_number(name: str, value: Any) -> Any:
 
 def require_no_render() -> None:
     """A command needs fresh meshes, and none may be written while a render reads them."""
-    if bpy.app.is_job_running("RENDER"):
+    if readers.is_rendering():
         raise SceneNodeError("A render is running. Wait for it to end, or stop it with Esc")

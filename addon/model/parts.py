@@ -11,7 +11,7 @@ from bpy.types import Material, Mesh, Object
 from ..core import matrices, rotations, shapes
 from ..core.arrays import Array
 from ..core.geometry import Geometry
-from . import animation, meshes
+from . import animation, meshes, readers
 from .node import node_of
 from .primitive import NodePrimitive
 from .surface import BOX_UV_MAP, attributes_read
@@ -133,7 +133,7 @@ def read_parts(obj: Object) -> tuple[list[Part], str]:
 def has_mesh_in_edit_mode(obj: Object) -> bool:
     """Such a mesh cannot be read until the user leaves it."""
     # The context is a quick way to rule it out, but has no mode on a render's thread.
-    if bpy.context.mode != "EDIT_MESH" and not bpy.app.is_job_running("RENDER"):
+    if bpy.context.mode != "EDIT_MESH" and not readers.is_rendering():
         return False
     return any((m := p.linked("mesh")) and m.original.is_editmode for p in node_of(obj).primitives)
 

@@ -14,6 +14,7 @@ from ..core import matrices, rotations, sampling
 from ..core.arrays import Array
 from ..core.decomposition import decompose
 from ..model import animation, pose
+from ..model.node import node_of
 from ..model.part_motion import PartMotion
 from ..model.parts import read_part
 from ..model.primitive import NodePrimitive
@@ -28,7 +29,7 @@ def motions(primitive: NodePrimitive) -> list[PartMotion]:
     obj: Any = primitive.id_data
     if not obj.animation_data:
         return []
-    part = read_part(primitive, obj.scene_node.primitives[:].index(primitive))
+    part = read_part(primitive, node_of(obj).primitives[:].index(primitive))
     found = (PartMotion(obj, clip, part) for clip in animation.clips(obj) or [None])
     return [motion for motion in found if motion.curves or motion.drivers]
 

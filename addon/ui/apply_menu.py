@@ -8,8 +8,8 @@ from typing import Any
 
 import bpy
 
-from .. import readers, sync
-from ..model import lookup
+from .. import sync
+from ..model import lookup, readers
 from ..model.changes import journal
 from ..model.errors import why_locked
 from ..model.node import is_node

@@ -16,8 +16,13 @@ POLL_SECONDS = 0.1  # Nothing announces on the main thread that one has finished
 _requests = 0
 
 
+def is_rendering() -> bool:
+    """Only a render in the window counts. One from a script runs on the main thread."""
+    return bpy.app.is_job_running("RENDER")
+
+
 def are_at_work() -> bool:
-    return bpy.app.is_job_running("RENDER") or (not _requests and _is_exporting())
+    return is_rendering() or (not _requests and _is_exporting())
 
 
 @contextmanager
