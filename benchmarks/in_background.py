@@ -101,14 +101,16 @@ def undoing(_folder: Path) -> None:
         times = {}
         for kind in ("ours", "native"):
             scenes.start()
-            scenes.build(kind, 3000, 3)
-            for step in range(7):
-                bpy.context.scene.objects[-1].location.z = step
-                bpy.context.view_layer.update()
-                bpy.ops.ed.undo_push()
+            bystander, *_, moved = scenes.build(kind, 3000, 3)
+            moved.select_set(True)
+            bpy.ops.ed.undo_push()
+            for _ in range(7):  # The add-on knows only of the steps that operators take.
+                bpy.ops.transform.translate("EXEC_DEFAULT", True, value=(0, 0, 1))
             bpy.context.preferences.edit.use_global_undo = is_quick
             times[kind] = milliseconds(bpy.ops.ed.undo, 5)
             bpy.context.preferences.edit.use_global_undo = True
+            if is_quick == ("invalid" in repr(bystander)):  # Only a quick undo keeps it.
+                raise RuntimeError(f"'{name}' has timed the other kind of undo")
         row(f"{name}, 3,000 x 3", times["ours"], native=times["native"])
 
 
