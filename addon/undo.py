@@ -41,7 +41,7 @@ def between_steps(function: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(function)
     def guarded(*arguments: Any) -> Any:
-        if readers.is_rendering():  # Nothing is written, and this may be its thread.
+        if readers.is_job_running():  # Nothing is written, and this may be its thread.
             return function(*arguments)
         # An evaluation inside another such function is about to wipe the sign of its links.
         (_note_writes if _state.writes_before else _note_steps)()
@@ -60,7 +60,7 @@ def around_evaluation(function: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(function)
     def compared(*arguments: Any) -> Any:
-        if not journal.dirty or _state.writes_before or readers.is_rendering():
+        if not journal.dirty or _state.writes_before or readers.is_job_running():
             return function(*arguments)
         _note_steps()
         if _state.is_relinked or not _has_sign_of_links():

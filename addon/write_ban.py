@@ -54,7 +54,7 @@ def lifted(function: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(function)
     def allowed(*arguments: Any) -> Any:
-        if not readers.is_rendering() and _is_in_force():
+        if not readers.is_job_running() and _is_in_force():
             _lift()
         return function(*arguments)
 

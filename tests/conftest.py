@@ -6,21 +6,11 @@ from pathlib import Path
 
 import bpy
 import pytest
-from hypothesis import HealthCheck, settings
 
 TESTS = Path(__file__).parent
 SAMPLES = TESTS.parents[1] / "shared" / "samples"
-sys.path.insert(0, str(TESTS))
-
-settings.register_profile(
-    "seeded",
-    derandomize=True,
-    max_examples=40,
-    deadline=None,
-    database=None,
-    suppress_health_check=list(HealthCheck),
-)
-settings.load_profile("seeded")
+sys.path[:0] = [str(TESTS), str(TESTS / "core")]
+collect_ignore = ["core"]  # `tools/dev.py core` runs those, with no Blender.
 
 
 def pytest_collection_modifyitems(items):
@@ -28,11 +18,8 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(autouse=True)
-def empty_file(request, monkeypatch):
+def empty_file(monkeypatch):
     """Blender only prints an exception from a handler or a panel. Here it fails the test."""
-    if request.path.parent.name == "core":
-        yield
-        return
     printed = []
     monkeypatch.setattr(
         sys, "excepthook", lambda *e: printed.extend(traceback.format_exception(*e))

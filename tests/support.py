@@ -7,16 +7,11 @@ from pathlib import Path
 
 import bpy
 import numpy as np
+from checks import close as close
 
 from bl_ext.user_default.scene_node import api
 
 RED, GREEN, BLUE, WHITE = (1, 0, 0, 1), (0, 1, 0, 1), (0, 0, 1, 1), (1, 1, 1, 1)
-
-
-def close(actual, expected, tolerance=1e-5):
-    np.testing.assert_allclose(
-        np.array(actual), np.array(expected), rtol=0, atol=tolerance, equal_nan=False
-    )
 
 
 def degrees(x=0, y=0, z=0):
@@ -241,8 +236,8 @@ def value(frame):
 numpy.save({str(folder / "values.npy")!r}, [value(frame) for frame in {frames}])
 """
     command = [bpy.app.binary_path, "-b", "--factory-startup", "-Y", folder / "scene.blend"]
-    done = subprocess.run([*command, "--python-expr", script], capture_output=True, text=True)
-    assert "cycle" not in done.stdout + done.stderr
+    done = subprocess.run([*command, "--python-expr", script], capture_output=True)
+    assert b"cycle" not in done.stdout + done.stderr
     assert (folder / "values.npy").exists(), done.stderr
     return np.load(folder / "values.npy")
 
@@ -255,6 +250,8 @@ def round_trip(kind, folder, **options):
         "glb": (bpy.ops.export_scene.gltf, bpy.ops.import_scene.gltf, "use_selection"),
         "fbx": (bpy.ops.export_scene.fbx, bpy.ops.import_scene.fbx, "use_selection"),
         "obj": (bpy.ops.wm.obj_export, bpy.ops.wm.obj_import, "export_selected_objects"),
+        "usda": (bpy.ops.wm.usd_export, bpy.ops.wm.usd_import, "selected_objects_only"),
+        "abc": (bpy.ops.wm.alembic_export, bpy.ops.wm.alembic_import, "selected"),
         "stl": (bpy.ops.wm.stl_export, bpy.ops.wm.stl_import, "export_selected_objects"),
     }[kind]
     write(filepath=path, **{selected: True}, **options)

@@ -17,18 +17,29 @@ sys.path.insert(0, str(CHECKOUT / "examples"))
 import build as examples  # noqa: E402
 
 
-def test_the_zip_holds_only_what_runs_and_the_examples():
+def test_the_zip_holds_only_what_runs_the_examples_and_the_manual():
     assert "extensions" in INSTALLED.parts
-    with zipfile.ZipFile(CHECKOUT / "build" / "scene_node.zip") as archive:
+    with zipfile.ZipFile(INSTALLED.parents[2] / "scene_node.zip") as archive:
         files = [Path(name) for name in archive.namelist() if not name.endswith("/")]
     assert {(path.parts[0], path.suffix) for path in files} == {
         ("__init__.py", ".py"),
         ("blender_manifest.toml", ".toml"),
         ("LICENSE", ""),
+        ("README.md", ".md"),
+        ("CHANGELOG.md", ".md"),
+        *(("docs", suffix) for suffix in (".md", ".jpg", ".webp")),
+        ("examples", ".txt"),
         ("addon", ".py"),
         ("gpu_shaders", ".glsl"),
         ("examples", ".blend"),
     }
+
+
+@pytest.mark.parametrize("name", examples.NAMES)
+def test_each_example_was_saved_by_the_oldest_blender(name):
+    """Or that one opens it with "expect loss of data"."""
+    bpy.ops.wm.open_mainfile(filepath=str(INSTALLED / "examples" / f"{name}.blend"))
+    assert bpy.data.version[:2] == (4, 2)
 
 
 def snapshot():

@@ -1,5 +1,6 @@
 """The SCENE_NODE engine."""
 
+import gc
 import subprocess
 
 import bpy
@@ -23,7 +24,7 @@ from support import (
 )
 
 from bl_ext.user_default.scene_node import api
-from bl_ext.user_default.scene_node.addon.draw import painter
+from bl_ext.user_default.scene_node.addon.draw import painter, shaders
 
 
 @pytest.fixture(autouse=True)
@@ -166,6 +167,16 @@ def test_shortcuts_do_not_change_the_picture(camera):
     node.hide_render = True
     assert hue(at(ours, 3.8, 3.8)) == "B"
     assert 0 < np.abs(render() - ours).mean() < 3e-3
+
+
+def test_shaders_outlive_a_render_and_are_compiled_once(monkeypatch):
+    """Blender 4.5 aborts if one is freed along with the engine."""
+    shape_node(primitive={"color": RED})
+    first = render()
+    bpy.context.scene.render.engine = "BLENDER_WORKBENCH"
+    gc.collect()
+    monkeypatch.setattr(shaders, "surface_shader", None)
+    close(render(), first)
 
 
 def test_an_animation_from_the_command_line(tmp_path):

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import bpy
+import gpu
 import numpy as np
 import pytest
 from support import GREEN, at, close, go_to, hue, render, shape_node, top_camera
@@ -89,17 +90,26 @@ def test_a_file_with_a_bom_and_crlf(material, tmp_path):
         render()
 
 
-def test_a_broken_shader_fails_the_render_with_its_line(material):
-    use(material, f"/* two\nlines */\n{UNIFORMS}float f() {{\n  return nope;\n}}\n")
-    with pytest.raises(RuntimeError, match=r"'Mine' is broken. Line 10: .*nope"):
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        ("return nope;", "Line 10: .*nope"),
+        ("float b = = 43758.5;", "Line 10: "),
+        ("return vec2(1.0);", "Line 10: "),
+        ("{ return 1.0;", "Check the braces"),
+    ],
+)
+def test_a_broken_shader_fails_the_render_with_its_line(material, mistake, message):
+    use(material, f"/* two\nlines */\n{UNIFORMS}float f() {{\n  {mistake}\n}}\n")
+    with pytest.raises(RuntimeError, match=f"'Mine' is broken. {message}"):
         render()
 
 
-@pytest.mark.skipif(bpy.app.version < (4, 5) or sys.platform != "linux", reason="Needs Vulkan")
+@pytest.mark.skipif(
+    not hasattr(gpu, "init") or sys.platform != "linux", reason="Needs Vulkan and gpu.init()"
+)
 def test_the_pixel_tests_pass_on_vulkan_too():
     if "--gpu-backend" in sys.argv:
-        import gpu
-
         gpu.init()
         assert gpu.platform.backend_type_get() == "VULKAN"
         return
@@ -116,5 +126,5 @@ def test_the_pixel_tests_pass_on_vulkan_too():
         packages,
         *files,
     ]
-    result = subprocess.run(command, capture_output=True, text=True)
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
     assert result.returncode == 0, result.stdout[-3000:]

@@ -1,6 +1,7 @@
 """Builds, shows and tests Scene Node in a real Blender."""
 
 import argparse
+import os
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from collections.abc import Callable
 import blenders
 import display
 from blenders import CHECKOUT, SetupError
-from install import BUILD, Profile
+from install import BUILD, TESTS, ZIP, Profile, packages
 
 DEMO = CHECKOUT / "examples" / "robot_arm.blend"
 RUNNER = CHECKOUT / "tools" / "in_blender.py"
@@ -17,14 +18,14 @@ RUNNER = CHECKOUT / "tools" / "in_blender.py"
 
 def build(profile: Profile, _arguments: list[str]) -> int:
     """Build the zip that artists install."""
-    print(f"Built {profile.build()}")
+    print(f"Built {shutil.copy(profile.build(), ZIP)}")
     return 0
 
 
 def demo(profile: Profile, _arguments: list[str]) -> int:
     """Open the robot arm, or render it where there is no display."""
     profile.install()
-    if display.available():
+    if display.available() and not profile.blender.is_module:
         return profile.run(DEMO)
     picture = BUILD / "demo.png"
     render = (
@@ -41,15 +42,28 @@ def test(profile: Profile, arguments: list[str]) -> int:
     """Run the tests against the installed zip. Further arguments go to pytest."""
     profile.install()
     runner = ("--python", str(RUNNER), "--", str(profile.test_packages()), *arguments)
-    statuses = [profile.run("--background", *runner), profile.run_in_window(*runner)]
-    # Paths or -k may leave one of the two runs with nothing to do.
+    statuses = [profile.run("--background", *runner)]
+    if not profile.blender.is_module:
+        statuses.append(profile.run_in_window(*runner))
+    if not arguments:
+        statuses.append(core([]))
+    # Paths or -k may leave one of the runs with nothing to do.
     nothing_selected = 5
     ran = [status for status in statuses if not (arguments and status == nothing_selected)]
     return int(not ran or any(ran))
 
 
+def core(arguments: list[str]) -> int:
+    """Run the tests of addon/core, with no Blender. Further arguments go to pytest."""
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    paths = (packages(TESTS / "core" / "requirements.txt", python), CHECKOUT)
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths))}
+    command = [sys.executable, "-m", "pytest", "--confcutdir=.", *arguments]
+    return subprocess.run(command, cwd=TESTS / "core", env=environment).returncode
+
+
 def examples(profile: Profile, _arguments: list[str]) -> int:
-    """Save examples/*.blend again from their scripts. Use the oldest Blender."""
+    """Save examples/*.blend again from their scripts. Use --official 4.2."""
     profile.install()
     return profile.run("--background", "--python", CHECKOUT / "examples" / "build.py")
 
@@ -83,24 +97,35 @@ def _time_three_js() -> str:
             check=True,
         )
     script = shutil.copy(CHECKOUT / "benchmarks" / "three.mjs", folder)
-    return subprocess.check_output(["node", script], text=True)
+    return subprocess.check_output(["node", script], encoding="utf-8")
 
 
 COMMANDS: list[Callable[[Profile, list[str]], int]] = [build, demo, test, bench, examples, pictures]
 
 
 def main() -> int:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True, metavar="command")
     for command in COMMANDS:
         sub = commands.add_parser(command.__name__, help=command.__doc__, allow_abbrev=False)
-        sub.add_argument("--debian", choices=blenders.SUITES, help="use this suite's Blender")
+        choice = sub.add_mutually_exclusive_group()
+        choice.add_argument("--debian", choices=blenders.SUITES, help="use this suite's Blender")
+        choice.add_argument(
+            "--official", choices=blenders.OFFICIAL_VERSIONS, help="use this build, with no window"
+        )
         sub.set_defaults(command=command)
+    commands.add_parser("core", help=core.__doc__).set_defaults(command=core)
     options, arguments = parser.parse_known_args()
-    if arguments and options.command not in (test, bench):
+    if arguments and options.command not in (test, bench, core):
         parser.error(f"unrecognized arguments: {' '.join(arguments)}")
     try:
-        blender = blenders.from_debian(options.debian) if options.debian else blenders.find()
+        if options.command is core:
+            return core(arguments)
+        if options.official:
+            blender = blenders.official(options.official)
+        else:
+            blender = blenders.from_debian(options.debian) if options.debian else blenders.find()
         return int(options.command(Profile(blender), arguments))
     except SetupError as error:
         print(error, file=sys.stderr)

@@ -42,7 +42,7 @@ def screen(blender: Blender) -> Iterator[dict[str, str]]:
         ]
         command += ["-nocursor", "-screen", "0", f"{WIDTH}x{HEIGHT}x24"]
         with subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+            command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, encoding="utf-8"
         ) as server:
             try:
                 number = server.stdout.readline().strip() if server.stdout else ""

@@ -5,15 +5,14 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import display
-from blenders import CACHE, CHECKOUT, Blender, SetupError
+from blenders import CACHE, CHECKOUT, OFFICIAL_PYTHON, Blender, SetupError, pip_install
 
 BUILD = CHECKOUT / "build"
 ZIP = BUILD / "scene_node.zip"
-TEST_REQUIREMENTS = CHECKOUT / "tests" / "requirements.txt"
+TESTS = CHECKOUT / "tests"
 
 
 class Profile:
@@ -22,6 +21,8 @@ class Profile:
     def __init__(self, blender: Blender) -> None:
         self.blender = blender
         self.folder = BUILD / "profile-{}.{}".format(*blender.version())
+        self.zip = self.folder / ZIP.name  # Its own, so that two Blenders can be tested at once.
+        self.python = ""
         shutil.rmtree(self.folder, ignore_errors=True)
         self.folder.mkdir(parents=True)
         self.environment = {**os.environ, "BLENDER_USER_RESOURCES": str(self.folder)}
@@ -39,49 +40,43 @@ class Profile:
     def output(self, *arguments: str | Path) -> str:
         command = [*self.blender.command, *arguments]
         result = subprocess.run(
-            command, env=self.environment, cwd=CHECKOUT, capture_output=True, text=True
+            command,
+            env=self.environment,
+            cwd=CHECKOUT,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
         )
         if result.returncode:
             raise SetupError(f"Blender failed on {arguments}:\n{result.stdout}{result.stderr}")
         return result.stdout
 
     def build(self) -> Path:
-        self.output("-c", "extension", "build", "--output-filepath", ZIP)
-        self.output("-c", "extension", "validate", ZIP)
-        return ZIP
+        self.output("-c", "extension", "build", "--output-filepath", self.zip)
+        self.output("-c", "extension", "validate", self.zip)
+        return self.zip
 
     def install(self) -> None:
+        if self.blender.is_module:  # Its installer needs a Python that it can start.
+            shutil.unpack_archive(self.build(), self.folder / "extensions/user_default/scene_node")
+            self.python = OFFICIAL_PYTHON
+            return
         self.output("-c", "extension", "install-file", "-r", "user_default", "-e", self.build())
-        self.output(
-            "--background",
-            "--python-expr",
-            "import bpy; bpy.context.preferences.view.show_splash = False;"
-            "bpy.ops.wm.save_userpref()",
-        )
-
-    def test_packages(self) -> Path:
-        """A folder with pytest and the rest, built for this Blender's Python."""
         report = self.output(
             "--background",
             "--python-expr",
-            "import sys; print('Python %d.%d' % sys.version_info[:2])",
+            "import bpy, sys; bpy.context.preferences.view.show_splash = False;"
+            "bpy.ops.wm.save_userpref(); print('Python %d.%d' % sys.version_info[:2])",
         )
-        python = re.findall(r"^Python (\S+)$", report, re.MULTILINE)[0]
-        digest = hashlib.sha256(TEST_REQUIREMENTS.read_bytes()).hexdigest()[:8]
-        folder = CACHE / f"test-packages-{python}-{digest}"
-        if not folder.exists():
-            partial = folder.with_name(f"{folder.name}.partial")
-            shutil.rmtree(partial, ignore_errors=True)
-            pip = [sys.executable, "-m", "pip", "install", "--quiet", "--only-binary=:all:"]
-            pip += [
-                "--python-version",
-                python,
-                "--target",
-                str(partial),
-                "-r",
-                str(TEST_REQUIREMENTS),
-            ]
-            if subprocess.run(pip).returncode:
-                raise SetupError(f"pip could not install {TEST_REQUIREMENTS}.")
-            partial.rename(folder)
-        return folder
+        self.python = re.findall(r"^Python (\S+)$", report, re.MULTILINE)[0]
+
+    def test_packages(self) -> Path:
+        """A folder with pytest and the rest, built for the Python that `install` found."""
+        return packages(TESTS / "requirements.txt", self.python, for_x86=self.blender.is_module)
+
+
+def packages(requirements: Path, python: str, *, for_x86: bool = False) -> Path:
+    digest = hashlib.sha256(requirements.read_bytes()).hexdigest()[:8]
+    folder = CACHE / f"packages-{python}-{digest}{'-x86' * for_x86}"
+    pip_install(folder, python, "-r", str(requirements), for_x86=for_x86)
+    return folder

@@ -50,7 +50,7 @@ class Drawable:
             dict.fromkeys(("", meshes.UV_MAP), shape.uvs),
             {},
             triangles,
-            np.zeros(len(triangles), np.int32),
+            np.zeros(len(triangles), np.intc),
             shape.is_closed(),
             (kind, values),
         )
@@ -72,15 +72,15 @@ class Drawable:
         for found, default in defaults:
             if found:
                 found[""] = found.get(default, next(iter(found.values())))
-        faces = column(mesh.loop_triangle_polygons, "value", dtype=np.int32)
+        faces = column(mesh.loop_triangle_polygons, "value", dtype=np.intc)
         return cls(
             meshes.positions(mesh)[corners],
             meshes.corner_normals(mesh),
             meshes.corner_face_normals(mesh),
             uvs,
             colors,
-            column(mesh.loop_triangles, "loops", 3, np.int32),
-            meshes.face_values(mesh, "material_index", np.int32)[faces],
+            column(mesh.loop_triangles, "loops", 3, np.intc),
+            meshes.face_values(mesh, "material_index", np.intc)[faces],
         )
 
     @cached_property
@@ -149,5 +149,5 @@ def _batch(attributes: dict[str, Array], triangles: Array) -> GPUBatch:
     ends = np.cumsum([values.shape[1] for values in attributes.values()])
     for name, values in zip(attributes, np.hsplit(table, ends[:-1]), strict=True):
         buffer.attr_fill(f"sn_in_{name}", np.ascontiguousarray(values))
-    elements = gpu.types.GPUIndexBuf(type="TRIS", seq=indices.astype(np.int32))
+    elements = gpu.types.GPUIndexBuf(type="TRIS", seq=indices.astype(np.intc))
     return gpu.types.GPUBatch(type="TRIS", buf=buffer, elem=elements)

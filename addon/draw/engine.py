@@ -16,6 +16,7 @@ from .film import Film
 from .layout import Filter
 from .painter import Painter, Upload
 from .picture import Picture
+from .shader_cache import FOR_RENDERS, FOR_VIEWPORTS, ShaderCache
 
 ENGINE = "SCENE_NODE"
 _WORKBENCH_ONLY = (
@@ -28,8 +29,8 @@ _WORKBENCH_ONLY = (
 class _Studio:
     """What one render or one Rendered view keeps between frames."""
 
-    def __init__(self) -> None:
-        self.painter = Painter()
+    def __init__(self, shaders: ShaderCache) -> None:
+        self.shaders, self.painter = shaders, Painter(shaders)
         self.picture = Picture(self.painter.library)
         self.upload: Upload | None = None
         self.film: Film | None = None
@@ -43,7 +44,7 @@ class _Studio:
             self.picture, view, self.upload, np.ones(len(self.picture.matrices), bool)
         )
         if self.film is None or self.film.size != size:
-            self.film = Film(size)
+            self.film = Film(size, self.shaders)
         shot = (self.picture.version, view.view.tobytes(), view.projection.tobytes())
         if shot != self.shot:
             self.shot, self.film.exposures = shot, 0
@@ -66,11 +67,15 @@ class SceneNodeEngine(RenderEngine):
     bl_use_postprocess = True
 
     @cached_property
-    def _studio(self) -> _Studio:
-        return _Studio()
+    def _render_studio(self) -> _Studio:
+        return _Studio(FOR_RENDERS)
+
+    @cached_property
+    def _view_studio(self) -> _Studio:
+        return _Studio(FOR_VIEWPORTS)
 
     def render(self, depsgraph: Depsgraph) -> None:  # type: ignore[override]
-        scene, studio = depsgraph.scene_eval, self._studio
+        scene, studio = depsgraph.scene_eval, self._render_studio
         size, zoom = _render_region(scene.render, (self.resolution_x, self.resolution_y))
         view = self._camera_view(depsgraph)
         view = view._replace(projection=zoom @ view.projection, height=size[1])
@@ -93,7 +98,7 @@ class SceneNodeEngine(RenderEngine):
         """Blender requires it. `view_draw` finds out for itself what has changed."""
 
     def view_draw(self, context: Any, depsgraph: Depsgraph) -> None:
-        scene, studio, space = depsgraph.scene_eval, self._studio, context.space_data
+        scene, studio, space = depsgraph.scene_eval, self._view_studio, context.space_data
         view = View(
             floats(context.region_data.view_matrix),
             floats(context.region_data.window_matrix),

@@ -5,7 +5,7 @@ from typing import Any
 
 import gpu
 import numpy as np
-from gpu.types import GPUFrameBuffer, GPUTexture
+from gpu.types import GPUFrameBuffer, GPUShader, GPUTexture
 from gpu_extras.batch import batch_for_shader
 
 from ..core import matrices
@@ -13,21 +13,26 @@ from ..core.arrays import Array
 from ..model.parts import Numbers
 from . import shaders
 from .arrangement import View
+from .shader_cache import ShaderCache
 
 _GOLDEN = 0.618033988749895
 
 
 class Film:
-    def __init__(self, size: tuple[int, int]) -> None:
+    def __init__(self, size: tuple[int, int], cache: ShaderCache) -> None:
         self.size = size
         self.exposures = 0
         self._sample = GPUTexture(size, format="RGBA16F")
         self._depth = GPUTexture(size, format="DEPTH_COMPONENT32F")
         self._sum = GPUTexture(size, format="RGBA32F")
-        self._shader = shaders.copy_shader()
+        self._cache = cache
         self._screen = batch_for_shader(
             self._shader, "TRIS", {"corner": [(-1, -1), (3, -1), (-1, 3)]}
         )
+
+    @property
+    def _shader(self) -> GPUShader:
+        return self._cache.get("copy", shaders.copy_shader)
 
     def expose(
         self, draw: Callable[[View], None], view: View, background: Numbers, of: int

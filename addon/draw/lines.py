@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any
 
+import bpy
 import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
@@ -12,6 +13,11 @@ from ..core.arrays import Array, Values, floats
 AXIS_COLORS = floats([(1, 0.2, 0.3, 1), (0.5, 0.85, 0.05, 1), (0.2, 0.5, 1, 1)])
 AMBER = (1, 0.75, 0.1, 1)
 SHADOW = (0, 0, 0, 0.7)
+
+
+def ui_scale() -> float:
+    """What sizes in pixels are multiplied by. It is 2 on a Retina screen."""
+    return bpy.context.preferences.system.ui_scale
 
 
 def draw(segments: Values, colors: Values, width: float = 2, *, on_top: bool = True) -> None:
@@ -39,7 +45,7 @@ def _stroke(name: Any, content: Any, passes: list[tuple[float, Values]], *, on_t
     gpu.state.blend_set("ALPHA")
     gpu.state.depth_test_set("NONE" if on_top else "LESS_EQUAL")
     for width, color in passes:
-        shader.uniform_float("lineWidth", width)
+        shader.uniform_float("lineWidth", width * ui_scale())
         if color is not None:
             shader.uniform_float("color", color)
         batch.draw(shader)

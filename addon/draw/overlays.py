@@ -40,11 +40,7 @@ def draw() -> None:
         lines.draw_axes(worlds)
     if settings.show_pivots:
         right, up = floats(context.region_data.view_matrix)[:2, :3]
-        radii = (
-            lines.pixel_sizes(pivots, context.region)
-            * _MARKER_PIXELS
-            * context.preferences.system.ui_scale
-        )
+        radii = lines.pixel_sizes(pivots, context.region) * _MARKER_PIXELS * lines.ui_scale()
         lines.draw_marker(lines.rings(pivots, radii, right, up))
 
 

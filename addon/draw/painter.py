@@ -14,6 +14,7 @@ from .arrangement import Call, View, arrange
 from .contents import Library
 from .picture import Picture
 from .programs import Program, Programs, float_texture, offer, uniform_block
+from .shader_cache import ShaderCache
 from .shaders import INSTANCES_PER_ROW
 
 counts: Counter[str] = Counter()  # Of "draws" and "uploads", for tests and benchmarks.
@@ -28,9 +29,9 @@ class Upload(NamedTuple):
 class Painter:
     """Owns GPU resources, so each thread that draws needs its own."""
 
-    def __init__(self) -> None:
+    def __init__(self, shaders: ShaderCache) -> None:
         self.library = Library()
-        self.programs = Programs()
+        self.programs = Programs(shaders)
 
     def upload(
         self, picture: Picture, view: View, previous: Upload | None, veiled: Array | None = None

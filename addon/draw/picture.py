@@ -14,7 +14,7 @@ from .contents import Library
 from .layout import Filter, Layout, instance_matrices
 
 # Blender reports a change of one of these as no more than a move, or not at all if it is keyed.
-_SETTINGS = {"hide_viewport": bool, "show_in_front": bool, "display_type": "i", "mode": "i"}
+_SETTINGS = {"hide_viewport": bool, "show_in_front": bool, "display_type": np.intc, "mode": np.intc}
 
 
 class Picture:

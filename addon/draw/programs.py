@@ -12,12 +12,12 @@ from ..core.arrays import Array
 from ..model.looks import ImageKey, Layer, Look, find_image
 from ..model.surface import MOST_LAYERS
 from . import shaders
+from .shader_cache import ShaderCache
 from .shaders import Variant
 
 _BLENDS = ("MIX", "MULTIPLY", "ADD", "OPAQUE_MULTIPLY")
 _WRAPS = ("REPEAT", "CLAMP", "MIRROR")
 _MAGENTA, _WHITE = (1, 0, 1, 1), (1, 1, 1, 1)
-_MOST_KEPT = 128
 
 
 class Program(NamedTuple):
@@ -26,26 +26,27 @@ class Program(NamedTuple):
 
 
 class Programs:
-    def __init__(self) -> None:
+    def __init__(self, cache: ShaderCache) -> None:
         self.problems: dict[int, str] = {}  # By the material's session UID.
-        self._compiled: dict[Variant, GPUShader | str] = {}
+        self._cache = cache
         self._last_good: dict[int, glsl.Shader] = {}
         self._plain_textures: dict[Any, GPUTexture] = {}
 
     def for_look(self, material: int, look: Look) -> Program:
         """While a shader is broken, the last one that worked stands in."""
-        variant = Variant.of(look, look.shader)
-        result = look.problem or self._compile(variant)
-        if isinstance(result, str):
-            self.problems[material] = result
-            for stand_in in (self._last_good.get(material), None):
-                variant = Variant.of(look, stand_in)
-                if not isinstance(result := self._compile(variant), str):
-                    break
-        else:
-            self.problems.pop(material, None)
-            self._last_good[material] = look.shader
-        return Program(variant, result)  # type: ignore[arg-type]
+        try:
+            if look.problem:
+                raise glsl.ShaderError(look.problem)
+            program = self._compile(look, look.shader)
+        except glsl.ShaderError as error:
+            self.problems[material] = str(error)
+            try:
+                return self._compile(look, self._last_good.get(material))
+            except glsl.ShaderError:
+                return self._compile(look, None)
+        self.problems.pop(material, None)
+        self._last_good[material] = look.shader
+        return program
 
     def bind(self, program: Program, look: Look) -> list[Any]:
         """Returns what must be kept alive until the draw."""
@@ -75,15 +76,9 @@ class Programs:
             offer(shader.uniform_sampler, name, texture)
         return [block, textures]
 
-    def _compile(self, variant: Variant) -> GPUShader | str:
-        if variant not in self._compiled:
-            if len(self._compiled) >= _MOST_KEPT:  # Typing makes one at every pause.
-                del self._compiled[next(iter(self._compiled))]
-            try:
-                self._compiled[variant] = shaders.surface_shader(variant)
-            except glsl.ShaderError as error:
-                self._compiled[variant] = str(error)
-        return self._compiled[variant]
+    def _compile(self, look: Look, custom: glsl.Shader | None) -> Program:
+        variant = Variant.of(look, custom)
+        return Program(variant, self._cache.get(variant, lambda: shaders.surface_shader(variant)))
 
     def _texture(self, key: ImageKey | None) -> GPUTexture:
         if image := find_image(key):

@@ -76,11 +76,14 @@ def surface_shader(variant: Variant) -> GPUShader:
     info.push_constant("FLOAT", "sn_handedness")
     info.vertex_out(varyings)
     info.fragment_out(0, "VEC4", "sn_out_color")
-    own = compile_log.numbered(custom.code) if custom else ""
-    for stage in ("vertex", "fragment"):
-        library = source(f"{stage}_stage", "instance", "lighting", "layers", "defaults")
-        getattr(info, f"{stage}_source")(library + own + source(f"{stage}_main"))
-    return compile_log.compile_reporting(info) if custom else gpu.shader.create_from_info(info)
+
+    def build(own: str) -> GPUShader:
+        for stage in ("vertex", "fragment"):
+            library = source(f"{stage}_stage", "instance", "lighting", "layers", "defaults")
+            getattr(info, f"{stage}_source")(library + own + source(f"{stage}_main"))
+        return gpu.shader.create_from_info(info)
+
+    return compile_log.compile_reporting(custom.code, build) if custom else build("")
 
 
 def _defines(variant: Variant) -> dict[str, Any]:

@@ -54,7 +54,7 @@ class Veil:
         hidden = column(objects, "hide_viewport", dtype=np.bool_)
         if len(hidden) != len(wanted.hidden):
             return False
-        kinds = column(objects, "instance_type", dtype=np.int32) if wanted.emptied.any() else None
+        kinds = column(objects, "instance_type", dtype=np.intc) if wanted.emptied.any() else None
         self._restore = objects, hidden, kinds
         objects.foreach_set("hide_viewport", hidden | wanted.hidden)
         if kinds is not None:

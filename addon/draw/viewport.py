@@ -15,6 +15,7 @@ from .arrangement import View
 from .layout import Filter
 from .painter import Painter, Upload
 from .picture import Picture
+from .shader_cache import FOR_VIEWPORTS
 
 _DEPTH_BIAS = 2e-6
 # Below this, real meshes cost too little to be worth losing the outlines that overlap them.
@@ -48,7 +49,7 @@ class _Editor:
 
 class _State:
     def __init__(self) -> None:
-        self.painter = Painter()
+        self.painter = Painter(FOR_VIEWPORTS)
         self.editors: dict[int, _Editor] = {}  # By the address of the space.
         self.scene_layer: Any = None
         self.veil = veil.Veil()

@@ -131,7 +131,7 @@ def fingerprint(curves: list[FCurve]) -> str:
         keys = curve.keyframe_points
         parts += [curve.data_path, curve.array_index, curve.extrapolation]
         parts += [column(keys, name, 2) for name in ("co", "handle_left", "handle_right")]
-        kinds = column(keys, "interpolation", dtype=np.int32)
+        kinds = column(keys, "interpolation", dtype=np.intc)
         parts += [kinds, *map(settings, curve.modifiers)]
         if curve.driver:
             parts.append(_driver_settings(curve.driver))

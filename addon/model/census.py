@@ -15,14 +15,14 @@ _WATCHED: tuple[Any, ...] = (
     ("delta_location", 3),
     ("delta_rotation_euler", 3),
     ("delta_rotation_quaternion", 4),
-    ("rotation_mode", 1, np.int32),
+    ("rotation_mode", 1, np.intc),
 )
 
 
 class Census:
     def __init__(self) -> None:
         journal.nodes = set()
-        self._all = np.empty(0, np.int32)
+        self._all = np.empty(0, np.intc)
         self._rows: dict[int, int] = {}
         self._bytes = b""
         self._states = np.empty((0, 11))

@@ -19,7 +19,7 @@ def column(items: Any, name: str, width: int = 1, dtype: Any = np.float32) -> Ar
 
 
 def uids(blocks: Any) -> Array:
-    return column(blocks, "session_uid", dtype=np.int32)
+    return column(blocks, "session_uid", dtype=np.intc)
 
 
 def find(blocks: Any, wanted: Collection[int]) -> list[Any]:

@@ -14,16 +14,16 @@ UV_MAP = "UVMap"  # That of the built-in shapes.
 # Attribute type → the property that holds its values, their number and their type.
 _LAYOUTS = {
     "FLOAT": ("value", 1, np.float32),
-    "INT": ("value", 1, np.int32),
-    "INT8": ("value", 1, np.int32),
+    "INT": ("value", 1, np.intc),
+    "INT8": ("value", 1, np.intc),
     "BOOLEAN": ("value", 1, np.bool_),
     "FLOAT2": ("vector", 2, np.float32),
     "FLOAT_VECTOR": ("vector", 3, np.float32),
     "FLOAT_COLOR": ("color", 4, np.float32),
     "BYTE_COLOR": ("color", 4, np.float32),
     "QUATERNION": ("value", 4, np.float32),
-    "INT32_2D": ("value", 2, np.int32),
-    "INT16_2D": ("value", 2, np.int32),
+    "INT32_2D": ("value", 2, np.intc),
+    "INT16_2D": ("value", 2, np.intc),
 }
 # These have a part of the fingerprint to themselves, or follow from those that do.
 _NOT_DETAILS = {"position", "sharp_face", "custom_normal"}
@@ -65,12 +65,12 @@ def positions(mesh: Mesh) -> Array:
 
 def corner_vertices(mesh: Mesh) -> Array:
     values = attribute(mesh, ".corner_vert")
-    return np.empty(0, np.int32) if values is None else values
+    return np.empty(0, np.intc) if values is None else values
 
 
 def face_sizes(mesh: Mesh) -> Array:
-    starts = column(mesh.polygons, "loop_start", dtype=np.int32)
-    return np.diff(starts, append=np.int32(len(mesh.loops)))
+    starts = column(mesh.polygons, "loop_start", dtype=np.intc)
+    return np.diff(starts, append=np.intc(len(mesh.loops)))
 
 
 def corner_normals(mesh: Mesh) -> Array:
@@ -88,7 +88,7 @@ def face_values(mesh: Mesh, name: str, dtype: Any) -> Array:
 
 
 def face_slots(mesh: Mesh, slot_count: int) -> Array:
-    return face_values(mesh, "material_index", np.int32).clip(0, slot_count - 1)
+    return face_values(mesh, "material_index", np.intc).clip(0, slot_count - 1)
 
 
 def default_uv_map(mesh: Mesh) -> str:

@@ -5,6 +5,7 @@ about for a while, which must not be taken for the user's edits.
 """
 
 import inspect
+import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,7 +23,13 @@ def is_rendering() -> bool:
 
 
 def are_at_work() -> bool:
-    return is_rendering() or (not _requests and _is_exporting())
+    return is_job_running() or (not _requests and _is_exporting())
+
+
+def is_job_running() -> bool:
+    """USD and Alembic exports are jobs too. They lock the interface, and call our handlers."""
+    is_main_thread = threading.get_ident() == threading.main_thread().ident
+    return not is_main_thread or is_rendering() or bpy.data.window_managers[0].is_interface_locked
 
 
 @contextmanager

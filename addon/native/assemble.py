@@ -71,12 +71,12 @@ def _fill(mesh: Mesh, pieces: Sequence[Piece], uv_map: str) -> None:
     mesh.vertices.add(len(merged.positions))
     mesh.loops.add(len(merged.corners))
     mesh.polygons.add(len(merged.face_sizes))
-    mesh.polygons.foreach_set("loop_start", merged.face_starts.astype(np.int32))
+    mesh.polygons.foreach_set("loop_start", merged.face_starts.astype(np.intc))
     slots = np.repeat([piece.slots[0] for piece in pieces], [len(s.face_sizes) for s in shapes])
     attributes.put(mesh, "position", "FLOAT_VECTOR", "POINT", merged.positions.astype(np.float32))
-    attributes.put(mesh, ".corner_vert", "INT", "CORNER", merged.corners.astype(np.int32))
+    attributes.put(mesh, ".corner_vert", "INT", "CORNER", merged.corners.astype(np.intc))
     attributes.put(mesh, "sharp_face", "BOOLEAN", "FACE", ~merged.smooth)
-    attributes.put(mesh, "material_index", "INT", "FACE", slots.astype(np.int32))
+    attributes.put(mesh, "material_index", "INT", "FACE", slots.astype(np.intc))
     mesh.uv_layers.new(name=uv_map, do_init=False)
     attributes.put(mesh, uv_map, "FLOAT2", "CORNER", merged.uvs.astype(np.float32))
     attributes.add_box_uvs(mesh, pieces)
@@ -100,7 +100,7 @@ def _transformed_copy(piece: Piece, materials: list[Any]) -> Mesh:
             normals = matrices.normals(piece.matrix, meshes.corner_normals(source)[order])
             mesh.normals_split_custom_set(normals.tolist())
     set_materials(mesh, materials)
-    slots = np.array(piece.slots, np.int32)[meshes.face_slots(source, len(piece.slots))]
+    slots = np.array(piece.slots, np.intc)[meshes.face_slots(source, len(piece.slots))]
     if slots.any() or "material_index" in mesh.attributes:
         attributes.put(mesh, "material_index", "INT", "FACE", slots)
     attributes.add_box_uvs(mesh, [piece])

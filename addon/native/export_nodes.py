@@ -1,10 +1,12 @@
-"""Shows a material to the FBX and OBJ exporters, which follow no chain of nodes.
+"""Shows a material to the FBX, OBJ and USD exporters, which work out no chain of nodes.
 
-They take the first Principled BSDF that is wired straight to any output, and from it a colour and
-an image that is wired straight in. So a lone image skips our reroute. Anything more gets a plain
-copy of the BSDF with an inactive output, and a reroute hides the real one.
+FBX and OBJ take the first Principled BSDF that is wired straight to any output, and from it a
+colour and an image that is wired straight in. So a lone image skips our reroute. Anything more gets
+a plain copy of the BSDF with an inactive output, and a reroute hides the real one.
 
 FBX takes any Mapping node for an inverse one, so a placed image gets a copy too.
+
+USD multiplies an image by the first Multiply Add that it finds on the way to it, on any input.
 """
 
 from typing import Any
@@ -17,6 +19,7 @@ from ..model.parts import Numbers
 from .node_rows import Row, active_output, feeding, remove_reroute
 
 _REROUTE = "Surface Shader"
+_UNUSED_MIX_INPUT = 4  # A vector, which mixing colours ignores.
 
 
 def ingredients(material: Material) -> list[Any]:
@@ -27,10 +30,10 @@ def ingredients(material: Material) -> list[Any]:
     return found + _inverse_placement(_image(shader.inputs["Base Color"]))
 
 
-def write(material: Material, color: Numbers | None) -> Any:
+def write(material: Material, color: Numbers | None) -> list[Any]:
     """`color` is what the image is multiplied by. None removes the copy.
 
-    Returns the copy, if one is needed.
+    Returns the inputs that hold the colour or its alpha.
     """
     tree: Any = material.node_tree
     if reroute := tree.nodes.get(_REROUTE):
@@ -38,11 +41,16 @@ def write(material: Material, color: Numbers | None) -> Any:
     shader = _principled(material)
     row = Row(tree, EXPORT_PREFIX, shader, 700)
     if not (shader and color):
-        return None
+        return []
     sources = dict(shader.inputs.items())
     base, alpha = sources["Base Color"], sources["Alpha"]
     image, cutout = _image(base), materials.image_node(alpha)
     is_lone = image and upstream(base).node == image
+    found = []
+    if image and (mix := upstream(base).node).type == "MIX":
+        scale = row.add("VectorMath", None, color[:3], operation="MULTIPLY_ADD", label="For USD")
+        tree.links.new(scale.outputs[0], mix.inputs[_UNUSED_MIX_INPUT])
+        found.append(scale.inputs[1])
     if is_lone:
         tree.links.new(upstream(base), base)
     if placement := _inverse_placement(image):
@@ -50,7 +58,7 @@ def write(material: Material, color: Numbers | None) -> Any:
         placed = row.add("TexImage", mapping, image=image.image, extension=image.extension)
         image, cutout = placed, placed if cutout == image else cutout
     elif is_lone and not alpha.is_linked:
-        return None
+        return []
     sources |= {"Base Color": image, "Alpha": cutout and cutout.outputs["Alpha"]}
     copy = row.add("BsdfPrincipled", *sources.values(), label="For FBX and OBJ")
     copy.inputs["Base Color"].default_value = (*color[:3], 1)
@@ -62,7 +70,7 @@ def write(material: Material, color: Numbers | None) -> Any:
     reroute.location = output.location.x - 30, output.location.y - 60
     tree.links.new(shader.outputs[0], reroute.inputs[0])
     tree.links.new(reroute.outputs[0], output.inputs[0])
-    return copy
+    return [*found, copy.inputs["Base Color"], copy.inputs["Alpha"]]
 
 
 def _image(base_color: Any) -> Any:

@@ -19,8 +19,8 @@ DERIVED_GROUP = "Scene Node (Derived)"
 _CONSTANT, _LINEAR = 0, 1  # Interpolations.
 _GENERATED = 5  # The type of key that Blender draws small and dim.
 _KEY_FIELDS = (
-    *((name, 1, np.int32) for name in ("handle_left_type", "handle_right_type", "type")),
-    *((name, 1, np.int32) for name in ("interpolation", "easing")),
+    *((name, 1, np.intc) for name in ("handle_left_type", "handle_right_type", "type")),
+    *((name, 1, np.intc) for name in ("interpolation", "easing")),
     *((name, 2, np.float32) for name in ("co", "handle_left", "handle_right")),
     *((name, 1, np.float32) for name in ("back", "amplitude", "period")),
 )
@@ -44,9 +44,9 @@ def write_track(holder: Any, track: Track, group: str = DERIVED_GROUP) -> None:
         keys = curve.keyframe_points
         keys.add(len(values))
         keys.foreach_set("co", np.column_stack([track.frames, values]).astype(np.float32).ravel())
-        keys.foreach_set("interpolation", np.where(jumps, _CONSTANT, _LINEAR).astype(np.int32))
+        keys.foreach_set("interpolation", np.where(jumps, _CONSTANT, _LINEAR).astype(np.intc))
         if group == DERIVED_GROUP:
-            keys.foreach_set("type", np.full(len(values), _GENERATED, np.int32))
+            keys.foreach_set("type", np.full(len(values), _GENERATED, np.intc))
             curve.lock = curve.hide = curve.group.lock = True
             curve.select = curve.group.select = False
         curve.update()
@@ -188,6 +188,18 @@ def move_paths(block: Any, rename: Callable[[str], str | None]) -> None:
             for curve in clip.curves():
                 _move_path(clip.holder.fcurves, curve, rename)
             clip.action.update_tag()
+
+
+def merge_repeated_curves(clip: Clip, prefix: str) -> None:
+    """Where a channel has several curves, the later ones' keys go into the first."""
+    kept: dict[tuple[str, int], FCurve] = {}
+    for curve in clip.curves(prefix):
+        first = kept.setdefault((curve.data_path, curve.array_index), curve)
+        if first != curve:
+            for key in curve.keyframe_points:
+                copy_settings(key, first.keyframe_points.insert(key.co.x, key.co.y))
+            first.update()
+            clip.holder.fcurves.remove(curve)
 
 
 def _move_path(curves: Any, curve: FCurve, rename: Callable[[str], str | None]) -> None:

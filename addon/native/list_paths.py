@@ -51,3 +51,5 @@ def use_indices(obj: Object) -> None:
     """A script may key a primitive by its name. Everything else here looks for indices."""
     if animation.is_animated(obj, f'{PRIMITIVES}"'):
         renumber(node_of(obj).primitives, lambda index: index)
+        for clip in animation.clips(obj):
+            keys.merge_repeated_curves(clip, PRIMITIVES)

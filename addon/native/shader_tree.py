@@ -31,7 +31,7 @@ class Place(NamedTuple):
 
     owner: Any
     name: str
-    untinted: Any  # RGBA, or an alpha.
+    untinted: Any  # RGBA, RGB or an alpha.
 
     @property
     def path(self) -> str:
@@ -39,9 +39,8 @@ class Place(NamedTuple):
 
     def tinted(self, colors: Array) -> Array:
         """A row of channels for each RGBA row."""
-        return (
-            colors[:, 3:] * self.untinted if np.isscalar(self.untinted) else colors * self.untinted
-        )
+        is_alpha = np.isscalar(self.untinted)
+        return (colors[:, 3:] if is_alpha else colors[:, : len(self.untinted)]) * self.untinted
 
 
 def prepare_for_tint(material: Material, *, with_alpha: bool) -> list[Place]:
@@ -61,10 +60,11 @@ def prepare_for_tint(material: Material, *, with_alpha: bool) -> list[Place]:
         material.surface_render_method = "BLENDED"
     if is_flat:
         shading_nodes.write(material)
-    if color.is_linked and (copy := export_nodes.write(material, factor)):
-        places.append(Place(copy.inputs["Base Color"], "default_value", (*factor[:3], 1)))
-        places.append(Place(copy.inputs["Alpha"], "default_value", factor[3]))
-    return places
+    # USD reads the values under the links.
+    exported = [socket for socket in (color, alpha) if socket and socket.is_linked]
+    exported += export_nodes.write(material, factor) if color.is_linked else []
+    parts = {"RGBA": (*factor[:3], 1), "VECTOR": factor[:3], "VALUE": factor[3]}
+    return places + [Place(socket, "default_value", parts[socket.type]) for socket in exported]
 
 
 def _feed_from_a_node(socket: Any) -> None:

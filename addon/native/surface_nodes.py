@@ -26,6 +26,7 @@ from .shader_tree import MIX_A, MIX_B, MIX_FACTOR, MIX_RESULT, new_mix
 _ENDS = {"color": "Surface Color", "alpha": "Surface Alpha"}
 _EXTENSIONS = {"REPEAT": "REPEAT", "CLAMP": "EXTEND", "MIRROR": "MIRROR"}
 _OPAQUE_DEPTHS = (8, 24, 48, 96)
+_REVISION = 2  # Raising it has the nodes in older files made again.
 _COLUMN = 220
 _STRETCH = "Stretch"
 _STRETCH_AXES = {4: [0, 1, 1], 5: [1, 2, 2]}  # A Mix node's vectors, and the scales that they take.
@@ -86,8 +87,10 @@ class _Builder:
             self.feeds.append((socket, [source], lambda values: values[:, -1:]))
 
     def _texture(self, layer: SurfaceLayer, row: int) -> tuple[Any, Any]:
-        uv = self.node("ShaderNodeUVMap", 7, row)
-        uv.uv_map = layer.uv_name
+        # USD exports a UV Map node that names no map as one that names "_".
+        uv = self.node("ShaderNodeUVMap" if layer.uv_name else "ShaderNodeTexCoord", 7, row)
+        if layer.uv_name:
+            uv.uv_map = layer.uv_name
         mapping = self.node("ShaderNodeMapping", 6, row)
         self.connect(uv.outputs["UV"], mapping.inputs["Vector"])
         placement = [layer.path_from_id(name) for name in PLACEMENT]
@@ -197,8 +200,9 @@ def _write_layers(material: Material) -> None:
     remove_named(tree, LAYER_PREFIX)
     builder = _Builder(material)
     color, alpha = builder.build() if surface.decides_color else (None, None)
-    _end(builder, "color", color, materials.color_input(material))
-    _end(builder, "alpha", alpha, materials.alpha_input(material))
+    factor = read_look(material).factor
+    _end(builder, "color", color, materials.color_input(material), (*factor[:3], 1))
+    _end(builder, "alpha", alpha, materials.alpha_input(material), factor[3])
     is_keyed = animation.is_keyed(material, "scene_node.")
     if is_keyed:
         keys.clear_mirror(tree)
@@ -215,7 +219,7 @@ def _write_layers(material: Material) -> None:
 
 
 def _recipe(material: Material, surface: Surface) -> str:
-    paths, fixed = ["scene_node.color"], [surface.use_vertex_colors]
+    paths, fixed = ["scene_node.color"], [_REVISION, surface.use_vertex_colors]
     for layer in surface.shown_layers:
         paths += map(layer.path_from_id, (*PLACEMENT, "factor", "repeats", "color_a", "color_b"))
         fixed += [layer.kind, image_key(layer.image), _has_alpha(layer), layer.uv_name]
@@ -228,8 +232,11 @@ def _recipe(material: Material, surface: Surface) -> str:
     )
 
 
-def _end(builder: _Builder, which: str, source: Any, socket: Any) -> None:
-    """Feeds the lasting reroute. It remembers what it displaced, and gives that back."""
+def _end(builder: _Builder, which: str, source: Any, socket: Any, value: Any) -> None:
+    """Feeds the lasting reroute. It remembers what it displaced, and gives that back.
+
+    `value` is for USD, which reads the one under the link.
+    """
     tree = builder.tree
     end: Any = tree.nodes.get(_ENDS[which])
     if source and not end:
@@ -241,13 +248,18 @@ def _end(builder: _Builder, which: str, source: Any, socket: Any) -> None:
             tree.links.new(end.outputs[0], socket)
     if source:
         if isinstance(source, str):
-            value = builder.node(
+            constant = builder.node(
                 "ShaderNodeRGB" if which == "color" else "ShaderNodeValue", 1, which == "color"
             )
-            builder.connect(source, value.outputs[0])
-            source = value.outputs[0]
+            builder.connect(source, constant.outputs[0])
+            source = constant.outputs[0]
         tree.links.new(source, end.inputs[0])
+        if socket and materials.upstream(socket) == source:
+            end["displaced_value"] = end.get("displaced_value", socket.default_value)
+            socket.default_value = value
     elif end:
+        if socket and "displaced_value" in end:
+            socket.default_value = end["displaced_value"]
         outputs = (output for node in tree.nodes for output in node.outputs)
         displaced = next((o for o in outputs if o.path_from_id() == end.get("displaced")), None)
         remove_reroute(end, displaced)

@@ -97,7 +97,7 @@ def _make(paint: Paint, recipe: str, animator: Animator | None = None) -> Materi
     for place in places:
         kept = stamp.places.add()
         kept.name, kept.is_in_tree = place.path, place.owner.id_data != tint
-        kept.untinted = np.broadcast_to(place.untinted, 4)
+        kept.untinted = np.resize(place.untinted, 4)
     if animator:
         animator.animate(tint, places)
     return _paint(tint, places, paint, recipe)
@@ -131,6 +131,7 @@ def _places(tint: Material) -> list[Place]:
         block: Any = tint.node_tree if kept.is_in_tree else tint
         path, _, name = kept.name.rpartition(".")
         owner = block.path_resolve(path) if path else block
-        is_alpha = np.isscalar(getattr(owner, name))
-        found.append(Place(owner, name, kept.untinted[0] if is_alpha else kept.untinted[:]))
+        value = getattr(owner, name)
+        untinted = kept.untinted[0] if np.isscalar(value) else kept.untinted[: len(value)]
+        found.append(Place(owner, name, untinted))
     return found

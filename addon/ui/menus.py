@@ -10,6 +10,7 @@ from ..model.settings import settings_of
 from .building import NODE_KINDS
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
+MANUAL = EXAMPLES.with_name("docs")
 
 
 class SCENE_NODE_MT_add(Menu):
@@ -89,6 +90,8 @@ def _object_menu(menu: Any, _context: Any) -> None:
 
 def _help_menu(menu: Any, _context: Any) -> None:
     menu.layout.menu("SCENE_NODE_MT_examples", icon="OBJECT_ORIGIN")
+    manual = menu.layout.operator("wm.path_open", text="Scene Node Manual", icon="HELP")
+    manual.filepath = str(MANUAL)
 
 
 CLASSES = (SCENE_NODE_MT_add, SCENE_NODE_MT_examples, SCENE_NODE_MT_object, SCENE_NODE_PT_overlays)

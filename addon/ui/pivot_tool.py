@@ -97,7 +97,7 @@ class SCENE_NODE_OT_drag_pivot(Drag, NodeCommand):
     def _is_on_something(context: Any, event: Any) -> bool:
         mouse = pointing.mouse_of(event)
         to_pivot = pointing.to_screen(context, pivot_frame(context)[:3, 3]) - mouse
-        return bool(np.hypot(*to_pivot) < 20 or _hover.find(context, mouse))
+        return bool(np.hypot(*to_pivot) < 1.5 * pointing.reach() or _hover.find(context, mouse))
 
 
 class SCENE_NODE_GGT_pivot(Handles):

@@ -16,8 +16,7 @@ from ..model.changes import journal
 from ..model.lookup import column
 from ..model.node import is_node
 
-_REACH = 14  # Pixels.
-_AROUND = [(0, 0), *(0.7 * _REACH * floats([(1, 1), (1, -1), (-1, 1), (-1, -1)]))]
+_AROUND = 0.7 * floats([(0, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)])  # Parts of the reach.
 _MOST_SKIPPED = 32
 
 
@@ -26,6 +25,11 @@ class Hit(NamedTuple):
     point: Vector
     face: int
     matrix: Array
+
+
+def reach() -> float:
+    """How many pixels from the mouse something can be, and still be snapped to."""
+    return 14 * lines.ui_scale()
 
 
 def mouse_of(event: Any) -> Array:
@@ -91,9 +95,9 @@ class Snapper:
     ) -> Snap | None:
         """With `axes`, only what gives a direction: a rim, a real edge or else the face."""
         found = [self._rim] if rims and self._rim else []
-        found = [s for s in found if length(to_screen(context, s.feature.point) - mouse) < _REACH]
+        found = [s for s in found if length(to_screen(context, s.feature.point) - mouse) < reach()]
         seen = set()
-        for hit in filter(None, (cast(context, mouse + offset) for offset in _AROUND)):
+        for hit in filter(None, (cast(context, mouse + offset) for offset in _AROUND * reach())):
             if (key := (hit.obj, hit.face)) not in seen and hit.obj.type == "MESH":
                 seen.add(key)
                 features = self._features(context, hit, mouse, rims=rims, axes=axes)
@@ -117,7 +121,7 @@ class Snapper:
             ),
             mouse,
         )
-        near = [row for row in np.argsort(gaps)[:3] if gaps[row] < _REACH]
+        near = [row for row in np.argsort(gaps)[:3] if gaps[row] < reach()]
         if axes:
             real = [row for row in near if not terrain.is_flat(edges[row])]
             features = [features[0], *(features[1 + len(edges) + row] for row in real)]
@@ -135,7 +139,7 @@ class Snapper:
                 meshes.attribute(mesh, ".edge_verts"),
                 meshes.corner_vertices(mesh),
                 meshes.attribute(mesh, ".corner_edge"),
-                column(mesh.polygons, "loop_start", dtype=np.int32),
+                column(mesh.polygons, "loop_start", dtype=np.intc),
                 column(mesh.polygon_normals, "vector", 3),
             )
         return self._terrains[key]
@@ -143,13 +147,13 @@ class Snapper:
 
 def draw_snap(context: Any, feature: Feature, *, with_axis: bool = False) -> None:
     """In region pixels: a square for a vertex, a diamond for an edge or face, a ring for a rim."""
-    scale = context.preferences.system.ui_scale
+    scale = lines.ui_scale()
     centre = np.append(to_screen(context, feature.point), 0)
     right, up = ((1, 1, 0), (-1, 1, 0)) if feature.kind == "VERTEX" else ((1.4, 0, 0), (0, 1.4, 0))
     shapes = [lines.rings(centre, 6 * scale, right, up, 20 if feature.kind == "RIM" else 4)[0]]
     if with_axis and feature.axis is not None:
-        reach = 70 * scale * lines.pixel_sizes(feature.point[None], context.region)
-        ends = to_screen(context, feature.point + np.outer((-1, 1), feature.axis * reach))
+        half = 70 * scale * lines.pixel_sizes(feature.point[None], context.region)
+        ends = to_screen(context, feature.point + np.outer((-1, 1), feature.axis * half))
         shapes.append(np.column_stack([ends, (0, 0)])[None])
     lines.draw_marker(np.concatenate(shapes), (0.3, 1, 0.9, 1))
 
@@ -175,10 +179,10 @@ def _gaps(segments: Array, mouse: Array) -> Array:
 def _distance(context: Any, feature: Feature, mouse: Array, axes: bool) -> float:
     to_point = float(length(to_screen(context, feature.point) - mouse))
     if feature.kind == "RIM":  # It wins over its own vertices and edges.
-        return min(to_point, float(_gaps(to_screen(context, feature.edge), mouse))) - 3
+        return min(to_point, float(_gaps(to_screen(context, feature.edge), mouse))) - 0.2 * reach()
     if axes:
         return (
-            _REACH
+            reach()
             if feature.edge is None
             else float(_gaps(to_screen(context, feature.edge), mouse))
         )

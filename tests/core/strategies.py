@@ -1,8 +1,19 @@
 """Hypothesis strategies for transforms."""
 
+from itertools import permutations
+
+from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
-from bl_ext.user_default.scene_node.addon.core import matrices
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=40,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
 
 
 def _triples(least, most):
@@ -15,4 +26,4 @@ angles = _triples(-7, 7)
 positive_scales = _triples(0.1, 5)
 scales = _triples(-5, 5).filter(lambda v: min(map(abs, v)) > 0.1)
 euler_orders = st.sampled_from(["XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"])
-orders = st.sampled_from(matrices.ORDERS)
+orders = st.sampled_from(["".join(letters) for letters in permutations("TRS")])

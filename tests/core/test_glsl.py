@@ -1,6 +1,6 @@
 import pytest
 
-from bl_ext.user_default.scene_node.addon.core.glsl import ShaderError, Uniform, parse
+from addon.core.glsl import ShaderError, Uniform, parse
 
 FRAG = "vec4 MyFrag() { return vec4(1.0); }\n"
 

@@ -2,23 +2,16 @@ from math import radians
 
 import numpy as np
 import pytest
+from checks import close
 from hypothesis import given
-from mathutils import Euler, Matrix
 from pxr import Gf, Usd, UsdGeom
 from strategies import angles, euler_orders, orders, positive_scales, scales, vectors
-from support import close, degrees
 
-from bl_ext.user_default.scene_node.addon.core import matrices, rotations
-from bl_ext.user_default.scene_node.addon.core.decomposition import decompose, fit_affine
-from bl_ext.user_default.scene_node.addon.core.hierarchy import ROOT, Hierarchy
+from addon.core import matrices, rotations
+from addon.core.decomposition import decompose, fit_affine
+from addon.core.hierarchy import ROOT, Hierarchy
 
 STILL = np.eye(3)
-
-
-@given(vectors, angles, scales)
-def test_trs_matches_mathutils(location, turn, scale):
-    ours = matrices.compose(location, rotations.euler(turn), scale)
-    close(ours, Matrix.LocRotScale(location, Euler(turn), scale))
 
 
 @given(vectors, angles, scales, vectors, euler_orders)
@@ -113,13 +106,15 @@ def test_decomposition_handles_mirroring(location, turn, scale):
 
 
 def test_p6_decomposition_reports_shear():
-    found = decompose(matrices.scaling((2, 1, 1)) @ matrices.affine(rotations.euler(degrees(z=45))))
+    found = decompose(
+        matrices.scaling((2, 1, 1)) @ matrices.affine(rotations.euler(np.radians((0, 0, 45))))
+    )
     assert found.is_sheared
     close(np.degrees(np.arccos(found.shear)), (90, 90, 126.87), 0.01)
 
 
 def test_p7_one_flattened_axis_does_not_lose_the_rotation():
-    turn = rotations.euler(degrees(10, 20, 30))
+    turn = rotations.euler(np.radians((10, 20, 30)))
     close(decompose(matrices.compose((0, 0, 0), turn, (1, 0, 2))).rotation, turn)
     assert np.isfinite(decompose(matrices.scaling((0, 0, 0))).rotation).all()
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from bl_ext.user_default.scene_node.addon.core import matrices, polynomials, rotations
+from addon.core import matrices, polynomials, rotations
 
 FUNCTIONS = {"": float, "cos": np.cos, "sin": np.sin}
 

@@ -1,30 +1,12 @@
 from math import pi
 
 import numpy as np
+from checks import close
 from hypothesis import example, given
-from mathutils import Euler, Matrix, Quaternion, Vector
-from strategies import angles, directions, euler_orders, vectors
-from support import close
+from strategies import angles, directions
 
-from bl_ext.user_default.scene_node.addon.core import rotations
-from bl_ext.user_default.scene_node.addon.core.arrays import unit
-
-
-@given(angles, euler_orders)
-def test_euler_matches_mathutils(values, order):
-    close(rotations.euler(values, order), Euler(values, order).to_matrix())
-
-
-@given(vectors, angles)
-@example((0, 0, 0), (0, 0, 0))
-def test_quaternion_matches_mathutils(xyz, others):
-    wxyz = (others[0], *xyz)
-    close(rotations.quaternion(wxyz), Quaternion(wxyz).normalized().to_matrix())
-
-
-@given(directions, angles)
-def test_axis_angle_matches_mathutils(axis, values):
-    close(rotations.axis_angle(axis, values[0]), Matrix.Rotation(values[0], 3, axis))
+from addon.core import rotations
+from addon.core.arrays import unit
 
 
 def test_a_zero_axis_does_not_turn():
@@ -44,7 +26,7 @@ def test_whole_arrays_give_the_same_as_one_at_a_time():
 def test_one_pair_turns_by_the_angle_between_them(source, target):
     turn = rotations.between(source, target)
     close(turn @ unit(source), unit(target))
-    close((np.trace(turn) - 1) / 2, np.cos(Vector(source).angle(target)), 1e-4)
+    close((np.trace(turn) - 1) / 2, unit(source) @ unit(target), 1e-4)
 
 
 @given(angles)

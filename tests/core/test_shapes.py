@@ -3,10 +3,10 @@ from math import pi
 
 import numpy as np
 import pytest
-from support import close
+from checks import close
 
-from bl_ext.user_default.scene_node.addon.core import matrices, shapes
-from bl_ext.user_default.scene_node.addon.core.arrays import length, unit
+from addon.core import matrices, shapes
+from addon.core.arrays import length, unit
 
 FINE = {"segments": 256, "rings": 128}
 SOLIDS = {

@@ -51,6 +51,19 @@ def test_a_click_snaps_to_a_vertex_an_edge_or_a_face(window, point):
     close((vertices(node), vertices(child)), before)
 
 
+def test_snapping_reaches_further_in_a_larger_interface(window):
+    node = start(window, "pivot", scale=(2, 2, 2))
+    window.space.show_gizmo = False
+    view = bpy.context.preferences.view
+    try:
+        for view.ui_scale, expected in ((1, (0, 0, 0)), (2, (2, 2, 2))):
+            window.wait()
+            window.click(beside(window, (2, 2, 2), 16, 16))
+            close(api.pivot_point(node), expected)
+    finally:
+        view.ui_scale = 1
+
+
 def test_a_click_on_a_rim_finds_the_centre_of_the_hole(window):
     node = start(window, "pivot", pivot=(-9, 0, 0), primitive={"scale": (4, 3, 0.5)})
     drill = shape_node("CYLINDER", name="Drill", origin=(1.5, 0.5, 0))
