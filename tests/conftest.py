@@ -13,7 +13,14 @@ sys.path[:0] = [str(TESTS), str(TESTS / "core")]
 collect_ignore = ["core"]  # `tools/dev.py core` runs those, with no Blender.
 
 
-def pytest_collection_modifyitems(items):
+def pytest_addoption(parser):
+    parser.addoption("--tour", action="store_true", help="one case of each test marked 'tour'")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("tour"):
+        marked = (item for item in reversed(items) if item.get_closest_marker("tour"))
+        items[:] = reversed({(item.path, item.originalname): item for item in marked}.values())
     items[:] = [item for item in items if (item.path.parent.name == "window") != bpy.app.background]
 
 

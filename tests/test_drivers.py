@@ -73,6 +73,7 @@ def test_every_channel_of_a_primitive_at_once(control, order, tmp_path):
     check_everywhere(tmp_path, 2e-3)
 
 
+@pytest.mark.tour
 def test_keys_and_drivers_on_one_primitive(control, tmp_path):
     part = shape_node().scene_node.primitives[0]
     key(part, "rotation", {1: (0, 0, 0), 9: (0, 1, 2)})
@@ -96,6 +97,7 @@ def test_a_drivers_own_curve_is_kept(control, tmp_path):
 
 @pytest.mark.parametrize("mode", ["XYZ", "AXIS_ANGLE"])
 @pytest.mark.parametrize("has_parent", [False, True])
+@pytest.mark.tour
 def test_a_driven_pivot(control, mode, has_parent, tmp_path):
     parent = shape_node(rotation=(1, 0, 0), scale=(1, 2, 1)) if has_parent else None
     node = shape_node(

@@ -62,6 +62,7 @@ def test_alt_p_keeps_the_transform():
 
 
 @pytest.mark.parametrize("how", ["append", "link", "override"])
+@pytest.mark.tour
 def test_nodes_from_another_file(how, tmp_path):
     kit = bpy.data.collections.new("Kit")
     kit.objects.link(box := tumbling_box())
@@ -176,6 +177,7 @@ def stored_values():
 
 
 @pytest.mark.parametrize(("version", "fixtures"), [(1, fixtures_v1), (2, fixtures_v2)])
+@pytest.mark.tour
 def test_each_format_opens_whole(version, fixtures):
     fixtures.build()
     go_to(7)
@@ -209,6 +211,7 @@ def test_a_newer_format_is_left_untouched(tmp_path):
     assert (node.scene_node.derived.version, vertices(node).max()) == (99, 1)
 
 
+@pytest.mark.tour
 def test_disabling_leaves_nothing_and_enabling_picks_up_again():
     def ours():
         lists = [getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers)]

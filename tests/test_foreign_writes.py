@@ -53,6 +53,7 @@ def rebuild(node):
         ("transforms_to_deltas", {"mode": "ALL"}),
     ],
 )
+@pytest.mark.tour
 def test_transform_operators_keep_the_primitives_and_the_children(node, operator, options):
     child = shape_node("CONE", parent=node, origin=(3, 0, 0))
     before = vertices(node), vertices(child)
@@ -174,6 +175,7 @@ def test_set_origin_on_one_of_two_equal_nodes():
     close((api.pivot_point(node), api.pivot_point(twin)), ((0, 0, 0), (0, 5, 0)))
 
 
+@pytest.mark.tour
 def test_assigning_or_editing_a_material_is_kept(node):
     steel = bpy.data.materials.new("Steel")
     node.active_material = steel

@@ -167,6 +167,7 @@ def test_copied_glsl_gives_the_same_matrix():
 
 
 @pytest.mark.parametrize("keyed", [False, True])
+@pytest.mark.tour
 def test_an_attached_point_follows_its_primitive_and_a_moved_pivot(keyed):
     node, rider = shape_node(rotation=(0, 0, 1)), shape_node(origin=(9, 9, 9))
     empty = api.attach_to_point(node, 0, (1, 1, 1), [rider])

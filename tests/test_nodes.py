@@ -109,6 +109,7 @@ def test_p8_mirrored_meshes_face_outward(shape, on_node, on_primitive):
 
 
 @pytest.mark.parametrize("mode", MODES)
+@pytest.mark.tour
 def test_every_rotation_mode_with_a_tilted_hinge(mode):
     parent = awkward("Parent")
     child = awkward("Child", parent=parent)
@@ -157,6 +158,7 @@ def test_assigning_a_pivot_applies_the_formula_to_children_too():
     close(evaluated(parent).matrix_world.translation, (2, 0, 0))
 
 
+@pytest.mark.tour
 def test_keys_drivers_and_nla():
     keyed = awkward("Keyed")
     key(keyed, "rotation_euler", {1: (0, 0, 0), 20: (1, 2, 3)})

@@ -32,6 +32,8 @@ from support import (
 
 from bl_ext.user_default.scene_node import api
 
+ONE_CLIP = {"export_animation_mode": "SCENE", "export_anim_scene_split_object": False}
+
 
 def piston():
     node = shape_node(name="Piston", primitive={"pivot": (0, 0, -1)})
@@ -54,6 +56,7 @@ def test_e1_p8_shapes_arrive_unstretched_and_facing_out(kind, tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["glb", "fbx"])
+@pytest.mark.tour
 def test_e2_the_hinge_arrives(kind, tmp_path):
     shape_node(pivot=(1, 0, 0), rotation=degrees(z=90))
     node = round_trip(kind, tmp_path)["Node"]
@@ -85,7 +88,7 @@ def test_e4_a_stretching_part_stretches(kind, is_posed, tmp_path):
 @pytest.mark.parametrize(
     ("kind", "options"),
     [
-        ("glb", {"export_animation_mode": "ACTIVE_ACTIONS", "export_bake_animation": True}),
+        ("glb", ONE_CLIP),
         ("fbx", {"bake_anim_use_nla_strips": False, "bake_anim_use_all_actions": False}),
     ],
 )
@@ -120,6 +123,7 @@ def test_a_scripts_own_exporter_can_edit_nodes_first(is_made_real, tmp_path):
     close(all_vertices().max(axis=0), (1, 1, 3))
 
 
+@pytest.mark.tour
 def test_e5_parts_arrive_in_step(tmp_path):
     crate = tumbling_box()
     lid = shape_node(
@@ -129,12 +133,13 @@ def test_e5_parts_arrive_in_step(tmp_path):
     bpy.context.scene.frame_end = 41
     frames = np.arange(1, 41, 1.5)
     expected = [all_vertices(frame) for frame in frames]
-    round_trip("glb", tmp_path, export_animation_mode="ACTIVE_ACTIONS")
+    round_trip("glb", tmp_path, **ONE_CLIP)
     for frame, points in zip(frames, expected, strict=True):
         same_points(all_vertices(frame), points, 0.02)
 
 
 @pytest.mark.parametrize("as_strip", [False, True])
+@pytest.mark.tour
 def test_the_real_mesh_follows_keyed_primitives(as_strip):
     node = shape_node(pivot=(1, 0, 0), pivot_rotation=(0.3, 0, 0))
     wing = api.add_primitive(node, "CUBE", pivot=(1, 1, 0), order="SRT")
@@ -149,6 +154,7 @@ def test_the_real_mesh_follows_keyed_primitives(as_strip):
         close(vertices(node)[8:], expected, 5e-3)
 
 
+@pytest.mark.tour
 def test_a_primitive_can_be_keyed_by_its_name():
     node = shape_node()
     for frame in (1, 3):
@@ -193,6 +199,7 @@ def test_motion_blur_sees_a_keyed_primitive():
     assert 0.1 < alpha[26:38, 41:43].mean() < 0.6
 
 
+@pytest.mark.tour
 def test_p6_make_real_keeps_shear_motion_and_looks_and_leaves_no_trace():
     box, stretched = tumbling_box(), shape_node(scale=(2, 1, 1), origin=(0, 3, 0))
     child = shape_node(name="Sheared", parent=stretched, rotation=degrees(z=45), origin=(0, 0, 2))

@@ -54,6 +54,7 @@ def exported(folder, **options):
     return json.loads(path.read_text())
 
 
+@pytest.mark.tour
 def test_unlit_takes_the_primitives_colour_and_alpha(tmp_path):
     surface = api.add_surface(mode="UNLIT", color=(0.8, 0.6, 1, 1))
     shape_node("SPHERE", primitive={"material": surface, "color": (1, 0.5, 0.25, 1)})

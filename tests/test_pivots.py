@@ -83,6 +83,7 @@ def test_a_primitives_pivot_moves_in_place(order):
     close(vertices(node), before)
 
 
+@pytest.mark.tour
 def test_keep_motion_keeps_every_frame():
     node = shape_node(pivot_rotation=(0.2, 0, 0))
     key(node, "rotation_euler", {1: (0, 0, 0), 12: (1, 2, 0)})
@@ -96,6 +97,7 @@ def test_keep_motion_keeps_every_frame():
         close(vertices(node), expected, 2e-3 if frame % 1 else 1e-5)
 
 
+@pytest.mark.tour
 def test_p1_a_box_tumbles_on_keyed_pivots():
     box = tumbling_box()
     for frame, expected in ((1, (0, 0, 1)), (6, (1, 0, 1.41421)), (41, (8, 0, 1))):
@@ -227,6 +229,7 @@ def test_p1_rolling_stays_on_the_ground_however_it_is_keyed():
 
 
 @pytest.mark.parametrize("interpolation", ["LINEAR", "BEZIER", "CONSTANT"])
+@pytest.mark.tour
 def test_p2_a_wheel_does_not_slip(interpolation):
     wheel = shape_node(
         "CYLINDER", origin=(0, 0, 1), primitive={"segments": 256, "rotation": degrees(x=90)}

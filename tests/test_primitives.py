@@ -120,6 +120,7 @@ def decorated_mesh():
 
 
 @pytest.mark.parametrize("with_a_shape", [False, True])
+@pytest.mark.tour
 def test_a_users_mesh_keeps_everything_and_is_not_altered(with_a_shape):
     mesh = decorated_mesh()
     before = [vertex.co[:] for vertex in mesh.vertices]
@@ -157,6 +158,7 @@ def test_size_is_in_scene_units():
     close(primitive.size, (5, 5, 1))
 
 
+@pytest.mark.tour
 def test_keys_stay_with_their_primitive():
     node = api.add_node()
     for shape in ("CUBE", "SPHERE", "CONE"):

@@ -169,6 +169,7 @@ def test_shortcuts_do_not_change_the_picture(camera):
     assert 0 < np.abs(render() - ours).mean() < 3e-3
 
 
+@pytest.mark.tour
 def test_shaders_outlive_a_render_and_are_compiled_once(monkeypatch):
     """Blender 4.5 aborts if one is freed along with the engine."""
     shape_node(primitive={"color": RED})

@@ -51,6 +51,7 @@ def test_p3_linked_copies_keep_their_mesh():
     assert len({obj.data for obj in copies}) == 1
 
 
+@pytest.mark.tour
 def test_p5_the_parent_inverse_holds_no_surprise():
     parent = plain_cube(location=(2, 0, 0), rotation=degrees(z=90))
     parent.scale = (2, 2, 2)
@@ -144,6 +145,7 @@ def test_reparenting_keeps_the_world_pose(scale, animated):
             api.set_parent(child, None)
 
 
+@pytest.mark.tour
 def test_promote_keeps_the_shape_and_its_keys():
     node = shape_node(rotation=(0, 0, 1), pivot=(1, 0, 0))
     lid = api.add_primitive(
@@ -178,6 +180,7 @@ def test_forty_bolts_merge_into_a_boom():
 
 @pytest.mark.parametrize("has_parent", [False, True])
 @pytest.mark.parametrize("direction", [(0, 0, 1), (1, 0.4, 0.3), (0.5, -1, 0.6)])
+@pytest.mark.tour
 def test_a_slanted_hinge_opens_on_one_channel_within_its_limits(direction, has_parent):
     parent = api.add_node(rotation=(0.3, 0.2, 1)) if has_parent else None
     lid = shape_node(
@@ -198,6 +201,7 @@ def test_a_slanted_hinge_opens_on_one_channel_within_its_limits(direction, has_p
     close((min(opened), max(opened)), (0, 120), 0.01)
 
 
+@pytest.mark.tour
 def test_a_piston_keeps_aiming_with_no_cycle(capfd):
     base = api.add_node("Base")
     boom = api.add_node("Boom", parent=base, origin=(0, 0, 2))

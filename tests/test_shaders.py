@@ -61,6 +61,7 @@ def test_time_layers_and_discard(material):
     close([at(render(), x, 0) for x in (1.5, 2.5)], [(0, 0, 0, 1), (0.5, 0.25, 0, 1)], 2e-3)
 
 
+@pytest.mark.tour
 def test_uniforms_are_keyable_and_survive_edits(material):
     use(material, UNIFORMS)
     close(at(render(), 2, 0), (0.5, 0.5, 1, 1))
@@ -99,6 +100,7 @@ def test_a_file_with_a_bom_and_crlf(material, tmp_path):
         ("{ return 1.0;", "Check the braces"),
     ],
 )
+@pytest.mark.tour
 def test_a_broken_shader_fails_the_render_with_its_line(material, mistake, message):
     use(material, f"/* two\nlines */\n{UNIFORMS}float f() {{\n  {mistake}\n}}\n")
     with pytest.raises(RuntimeError, match=f"'Mine' is broken. {message}"):

@@ -77,6 +77,7 @@ def agree_away_from_edges(ours, theirs):
         (T2, (0.3, 0.7), (-0.43038, 2.31865)),
     ],
 )
+@pytest.mark.tour
 def test_t1_t2_placement_everywhere(placement, uv, expected):
     node, _ = sheet(ramp(), **placement)
     close(uv_read_at(render(), *uv), np.mod(expected, 1), 2e-3)

@@ -3,6 +3,7 @@
 from functools import partial
 
 import bpy
+import pytest
 from support import (
     as_command,
     centre,
@@ -19,6 +20,7 @@ from support import (
 )
 
 
+@pytest.mark.tour
 def test_undoing_an_edit_that_gave_a_node_a_new_mesh_afterwards():
     """The node is the same in both steps, so Blender would keep it, and free its mesh."""
 

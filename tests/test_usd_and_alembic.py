@@ -48,6 +48,7 @@ def preview_inputs(folder):
 
 @official
 @pytest.mark.parametrize("kind", ANIMATED)
+@pytest.mark.tour
 def test_the_robot_arm_comes_back(kind, tmp_path):
     open_robot_arm()
     bpy.context.scene.frame_end = 30
@@ -74,6 +75,7 @@ def test_keyed_pivots_and_primitives_come_back(kind, tmp_path):
 @official
 @pytest.mark.parametrize("mode", ["LIT", "UNLIT"])
 @pytest.mark.parametrize("tint", [WHITE, (1, 0.5, 0.25, 0.5)])
+@pytest.mark.tour
 def test_usd_gets_a_surfaces_colour_alpha_and_tint(mode, tint, tmp_path):
     surface = api.add_surface(mode=mode, color=(0.2, 0.6, 1, 0.8))
     shape_node(primitive={"material": surface, "color": tint})
@@ -84,6 +86,7 @@ def test_usd_gets_a_surfaces_colour_alpha_and_tint(mode, tint, tmp_path):
 
 @official
 @pytest.mark.parametrize(("mapping", "uv_maps"), [("UV", ("st", "UVMap")), ("BOX", ("Box",))])
+@pytest.mark.tour
 def test_usd_gets_an_image_placed_and_tinted_on_its_uv_map(mapping, uv_maps, tmp_path):
     image = bpy.data.images.new("Picture", 2, 2)
     layer = api.add_layer(api.add_surface(), image, mapping=mapping, offset=(0.25, 0.5))
@@ -129,6 +132,7 @@ def test_handlers_write_nothing_from_another_thread():
 
 
 @official
+@pytest.mark.tour
 def test_an_alembic_job_leaves_the_file_alone(tmp_path):
     node = shape_node(rotation=(0, 0, 1))
     variable = node.driver_add("scene_node.pivot", 0).driver.variables.new()
