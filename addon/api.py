@@ -3,33 +3,17 @@
 from bl_ext.user_default.scene_node import api
 """
 
-from .edit.adoption import adopt
-from .edit.attachments import attach_to_point
-from .edit.family import merge_nodes, promote_primitive, scale_into_shape, set_parent
-from .edit.joints import align_hinge, make_hinge, make_piston
-from .edit.nodes import add_node, bounds, world_matrix, world_point
-from .edit.pivots import key_pivot, pivot_point, set_pivot, snap_pivots
-from .edit.primitives import (
-    add_primitive,
-    duplicate_primitive,
-    move_primitive,
-    remove_primitive,
-    reorder_primitive,
-    start_editing,
-)
-from .edit.realizing import make_real
-from .edit.surfaces import (
-    add_layer,
-    add_surface,
-    apply_placement,
-    new_shader,
-    remove_layer,
-    reorder_layer,
-    reset_placement,
-    texture_primitive,
-)
-from .model.errors import SceneNodeError
-from .model.node import is_node
+from .commands.adoption import adopt
+from .commands.attachments import attach_to_point
+from .commands.family import merge_nodes, promote_primitive, scale_into_shape, set_parent
+from .commands.joints import align_hinge, make_hinge, make_piston
+from .commands.nodes import add_node, bounds, world_matrix, world_point
+from .commands.pivots import key_pivot, pivot_point, set_pivot, snap_pivots
+from .commands.primitives import add_primitive, duplicate_primitive, move_primitive, remove_primitive, reorder_primitive, start_editing
+from .commands.realizing import make_real
+from .commands.surfaces import add_layer, add_surface, apply_placement, new_shader, remove_layer, reorder_layer, reset_placement, texture_primitive
+from .commands.checks import SceneNodeError
+from .properties.node import is_node
 
 __all__ = [
     "SceneNodeError",

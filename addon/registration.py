@@ -6,30 +6,30 @@ import bpy
 from bpy.props import PointerProperty
 from bpy.types import Material, Mesh, Object, Scene
 
-from . import sync, write_ban
-from .draw import engine, viewport
-from .model import readers
-from .model.node import DerivedState, SceneNode
-from .model.primitive import Anchor, NodePrimitive, Unplaced
-from .model.settings import SceneSettings
-from .model.stamps import MeshStamp, PlaceStamp, SlotStamp, TintStamp
-from .model.surface import ShaderTexture, ShaderUniforms, Surface, SurfaceLayer
-from .ui import (
-    apply_menu,
-    building,
-    inputs,
-    inspector,
-    menus,
-    mode_switch,
-    pivot_commands,
-    pivot_tool,
-    primitive_tool,
-    rigging,
-    sidebar,
-    surface_commands,
-    surface_panels,
-    texture_tool,
-)
+from .sync import refresh
+from . import write_ban
+from .render import engine
+from .viewport import solid
+from .sync import jobs
+from .properties.node import DerivedState, SceneNode
+from .properties.primitive import Anchor, NodePrimitive, Unplaced
+from .properties.settings import SceneSettings
+from .properties.stamps import MeshStamp, PlaceStamp, SlotStamp, ColorVariantStamp
+from .properties.surface import ShaderTexture, ShaderUniforms, Surface, SurfaceLayer
+from .ui import apply_menu
+from .ui.operators import building
+from .ui.tools import toolbar
+from .ui.panels import inspector
+from .ui.panels import menus
+from .ui import mode_switch
+from .ui.operators import pivots as pivot_commands
+from .ui.tools import pivot_tool
+from .ui.tools import primitive_tool
+from .ui.operators import rigging
+from .ui.panels import sidebar
+from .ui.operators import surfaces as surface_commands
+from .ui.panels import surfaces as surface_panels
+from .ui.tools import texture_tool
 
 _CLASSES: tuple[Any, ...] = (
     Anchor,
@@ -44,7 +44,7 @@ _CLASSES: tuple[Any, ...] = (
     SlotStamp,
     MeshStamp,
     PlaceStamp,
-    TintStamp,
+    ColorVariantStamp,
     SceneSettings,
     *building.CLASSES,
     *rigging.CLASSES,
@@ -64,7 +64,7 @@ _POINTERS: tuple[tuple[Any, str, Any], ...] = (
     (Scene, "scene_node", SceneSettings),
     (Mesh, "scene_node", MeshStamp),
     (Material, "scene_node", Surface),
-    (Material, "scene_node_tint", TintStamp),
+    (Material, "scene_node_tint", ColorVariantStamp),
 )
 _MODULES: tuple[Any, ...] = (engine, viewport, menus, inputs, mode_switch, apply_menu, sync)
 
@@ -83,7 +83,7 @@ def register() -> None:
 
 def unregister() -> None:
     """A render's thread uses our engine and our properties, and a script cannot stop it."""
-    if readers.is_rendering():
+    if jobs.is_rendering():
         bpy.app.timers.register(_unregister_after_render, persistent=True)
     else:
         _remove_everything()
@@ -91,8 +91,8 @@ def unregister() -> None:
 
 @write_ban.lifted
 def _unregister_after_render() -> float | None:
-    if readers.is_rendering():
-        return readers.POLL_SECONDS
+    if jobs.is_rendering():
+        return jobs.POLL_SECONDS
     _remove_everything()
     return None
 

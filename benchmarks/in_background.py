@@ -17,7 +17,8 @@ from meter import metered
 from report import is_wanted, milliseconds, require_same_coverage, row
 
 from bl_ext.user_default.scene_node import api
-from bl_ext.user_default.scene_node.addon.core import matrices, rotations
+from bl_ext.user_default.scene_node.addon.core import matrices
+from bl_ext.user_default.scene_node.addon.core import rotations
 from bl_ext.user_default.scene_node.addon.core.hierarchy import Hierarchy
 
 

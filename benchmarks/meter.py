@@ -8,8 +8,12 @@ from typing import Any
 
 import bpy
 
-from bl_ext.user_default.scene_node.addon import registration, sync
-from bl_ext.user_default.scene_node.addon.draw import ghosts, overlays, painter, viewport
+from bl_ext.user_default.scene_node.addon import registration
+from bl_ext.user_default.scene_node.addon.sync import refresh
+from bl_ext.user_default.scene_node.addon.viewport import ghosts
+from bl_ext.user_default.scene_node.addon.viewport import overlays
+from bl_ext.user_default.scene_node.addon.render import painter
+from bl_ext.user_default.scene_node.addon.viewport import solid
 
 _DRAWING = (
     *(
@@ -51,7 +55,7 @@ def metered(*, panels_only: bool = False) -> Iterator[Meter]:
     panels = [(cls, "draw") for cls in registration._CLASSES if issubclass(cls, bpy.types.Panel)]
     places = panels if panels_only else [*_DRAWING, (painter, "_draw")]
     originals = [(owner, name, getattr(owner, name)) for owner, name in places]
-    events = () if panels_only else sync._HANDLERS
+    events = () if panels_only else refresh._HANDLERS
     handlers = [(getattr(bpy.app.handlers, event), f, meter.timed(f)) for event, f in events]
     with _callbacks_renewed():
         for owner, name, function in originals:
@@ -76,6 +80,6 @@ def _as_draw(function: Callable[..., Any]) -> Callable[[Any, Any], None]:
 
 @contextmanager
 def _callbacks_renewed() -> Iterator[None]:
-    viewport.unregister()
+    solid.unregister()
     yield
-    viewport.register()
+    solid.register()

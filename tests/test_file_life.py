@@ -30,7 +30,8 @@ from support import (
 )
 
 from bl_ext.user_default.scene_node import api
-from bl_ext.user_default.scene_node.addon.model import parts, rna
+from bl_ext.user_default.scene_node.addon.read import parts
+from bl_ext.user_default.scene_node.addon.read import rna
 
 MODULE = "bl_ext.user_default.scene_node"
 

@@ -23,7 +23,7 @@ from support import (
 from bl_ext.user_default.scene_node import api
 from bl_ext.user_default.scene_node.addon.core import listing
 from bl_ext.user_default.scene_node.addon.core.decomposition import decompose
-from bl_ext.user_default.scene_node.addon.model import inspection
+from bl_ext.user_default.scene_node.addon.read import inspection
 
 
 def lesson(number):

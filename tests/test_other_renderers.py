@@ -28,7 +28,7 @@ from support import (
 )
 
 from bl_ext.user_default.scene_node import api
-from bl_ext.user_default.scene_node.addon.model.looks import read_look
+from bl_ext.user_default.scene_node.addon.read.appearance import read_appearance
 
 
 @pytest.fixture(autouse=True)
@@ -98,7 +98,7 @@ def test_a_surface_is_exported_with_its_colour_and_its_image(kind, mode, tmp_pat
     assert len(imported) == 6
     for obj in imported:
         material, suffix = obj.data.materials[0], obj.name[1:].replace("_", " ")
-        look, has_image = read_look(material), obj.name[0] == "B"
+        look, has_image = read_appearance(material), obj.name[0] == "B"
         assert len(look.layers) == (has_image and not (kind == "obj" and suffix))
         if look.layers:
             close(look.layers[0].matrix.diagonal(), (2, 3, 1))

@@ -24,7 +24,7 @@ from support import (
 )
 
 from bl_ext.user_default.scene_node import api
-from bl_ext.user_default.scene_node.addon.native import refresh
+from bl_ext.user_default.scene_node.addon.derive import pipeline
 
 
 def largest_step(node, first, last):
@@ -291,8 +291,8 @@ def test_a_frame_change_refreshes_nothing_unless_something_was_edited(monkeypatc
     box = tumbling_box()
     go_to(1)
     go_to(2)
-    refreshed, refresh_one = [], refresh.Refresh._refresh
-    monkeypatch.setattr(refresh.Refresh, "_refresh", lambda *a: refreshed.append(refresh_one(*a)))
+    refreshed, refresh_one = [], pipeline.Refresh._refresh
+    monkeypatch.setattr(pipeline.Refresh, "_refresh", lambda *a: refreshed.append(refresh_one(*a)))
     go_to(3)
     assert not refreshed
     curves(box, "rotation_euler")[1].keyframe_points[1].co.y = 0

@@ -30,8 +30,8 @@ from support import (
 
 from bl_ext.user_default.scene_node import api
 from bl_ext.user_default.scene_node.addon.core import shapes
-from bl_ext.user_default.scene_node.addon.native import keys
-from bl_ext.user_default.scene_node.addon.native import mesh as real_mesh
+from bl_ext.user_default.scene_node.addon.derive.animation import keys
+from bl_ext.user_default.scene_node.addon.derive.mesh import generate as real_mesh
 
 
 def names(node):

@@ -22,7 +22,7 @@ from support import (
 
 from bl_ext.user_default.scene_node import api
 from bl_ext.user_default.scene_node.addon import undo
-from bl_ext.user_default.scene_node.addon.model import parts
+from bl_ext.user_default.scene_node.addon.read import parts
 
 
 def check_everything_agrees():

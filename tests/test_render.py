@@ -24,7 +24,8 @@ from support import (
 )
 
 from bl_ext.user_default.scene_node import api
-from bl_ext.user_default.scene_node.addon.draw import painter, shaders
+from bl_ext.user_default.scene_node.addon.render import painter
+from bl_ext.user_default.scene_node.addon.render import shaders
 
 
 @pytest.fixture(autouse=True)

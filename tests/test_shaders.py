@@ -11,7 +11,7 @@ import pytest
 from support import GREEN, at, close, go_to, hue, render, shape_node, top_camera
 
 from bl_ext.user_default.scene_node import api
-from bl_ext.user_default.scene_node.addon.edit.surfaces import SHADER_EXAMPLES
+from bl_ext.user_default.scene_node.addon.commands.surfaces import SHADER_EXAMPLES
 
 UNIFORMS = """uniform float a = 0.25; // range(0, 1)
 uniform vec3 paint = vec3(0, 0.5, 0); // color

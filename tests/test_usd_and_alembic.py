@@ -23,7 +23,7 @@ from support import (
 )
 
 from bl_ext.user_default.scene_node import api
-from bl_ext.user_default.scene_node.addon.model.looks import read_look
+from bl_ext.user_default.scene_node.addon.read.appearance import read_appearance
 
 official = pytest.mark.skipif(not bpy.app.build_options.usd, reason="Built without USD and Alembic")
 ANIMATED = {"usda": {"export_animation": True}, "abc": {"as_background_job": False}}
@@ -36,7 +36,7 @@ def open_robot_arm():
 
 def colors():
     shown = (obj for obj in bpy.context.scene.objects if obj.type == "MESH")
-    return [read_look(material).color for obj in shown for material in obj.data.materials]
+    return [read_appearance(material).color for obj in shown for material in obj.data.materials]
 
 
 def preview_inputs(folder):

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from . import matrices
-from .arrays import Array, Values, unit
+from .arrays import Array
+from .arrays import Values
+from .arrays import unit
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from .arrays import Array, Values
+from .arrays import Array
+from .arrays import Values
 
 ROOT = -1
 _MOST_LEVELS = 64

@@ -5,7 +5,13 @@ from functools import reduce
 import numpy as np
 
 from . import rotations
-from .arrays import Array, Values, floats, reals, stack_of, transposed, unit
+from .arrays import Array
+from .arrays import Values
+from .arrays import floats
+from .arrays import reals
+from .arrays import stack_of
+from .arrays import transposed
+from .arrays import unit
 
 ORDERS = ("TRS", "TSR", "RTS", "RST", "STR", "SRT")
 

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array, length, unit
+from .arrays import Array
+from .arrays import length
+from .arrays import unit
 
 _FLAT = np.cos(np.radians(1))
 _CREASE = np.cos(np.radians(20))

@@ -8,13 +8,19 @@ from bpy_extras import view3d_utils
 from mathutils import Vector
 
 from ..core import matrices
-from ..core.arrays import Array, Values, floats, length, unit
-from ..core.snapping import Feature, Terrain
-from ..draw import lines
-from ..model import meshes, parts
-from ..model.changes import journal
-from ..model.lookup import column
-from ..model.node import is_node
+from ..core.arrays import Array
+from ..core.arrays import Values
+from ..core.arrays import floats
+from ..core.arrays import length
+from ..core.arrays import unit
+from ..core.snapping import Feature
+from ..core.snapping import Terrain
+from ..viewport import lines
+from ..read import meshes
+from ..read import parts
+from ..properties.edits import journal
+from ..read.lookup import column
+from ..properties.node import is_node
 
 _AROUND = 0.7 * floats([(0, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)])  # Parts of the reach.
 _MOST_SKIPPED = 32

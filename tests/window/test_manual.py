@@ -9,7 +9,7 @@ from tutorial import follow
 
 from bl_ext.user_default.scene_node import api
 from bl_ext.user_default.scene_node.addon import registration
-from bl_ext.user_default.scene_node.addon.ui.menus import EXAMPLES
+from bl_ext.user_default.scene_node.addon.ui.panels.menus import EXAMPLES
 
 
 def test_the_tutorial(window):

@@ -9,7 +9,7 @@ import pytest
 from support import RED, close, hue, select, shape_node
 
 from bl_ext.user_default.scene_node import api
-from bl_ext.user_default.scene_node.addon.draw import viewport
+from bl_ext.user_default.scene_node.addon.viewport import solid
 
 
 def sheet(**fields):
@@ -34,10 +34,10 @@ def test_a_shader_follows_typing_and_the_last_good_one_stands_in(window):
     assert (hue(window.colors_at((1, 1, 0))[0]), material.scene_node.uniforms["g"]) == ("G", 1)
     after_typing(window, text, "\n\nvec4 MyFrag() { return vec4(oops); }")
     assert hue(window.colors_at((1, 1, 0))[0]) == "G"
-    assert viewport.shader_problem(material.session_uid).startswith("Line 3")
+    assert solid.shader_problem(material.session_uid).startswith("Line 3")
     after_typing(window, text, "vec4 MyFrag() { return vec4(0, 0, 1, 1); }")
     assert hue(window.colors_at((1, 1, 0))[0]) == "B"
-    assert not viewport.shader_problem(material.session_uid)
+    assert not solid.shader_problem(material.session_uid)
 
 
 @pytest.mark.parametrize("quad", [False, True])

@@ -26,7 +26,9 @@ from support import (
 )
 
 from bl_ext.user_default.scene_node import api
-from bl_ext.user_default.scene_node.addon.draw import contents, painter, viewport
+from bl_ext.user_default.scene_node.addon.render import contents
+from bl_ext.user_default.scene_node.addon.render import painter
+from bl_ext.user_default.scene_node.addon.viewport import solid
 
 
 @pytest.fixture(autouse=True)
@@ -270,9 +272,9 @@ def test_an_edit_in_a_very_large_scene_draws_no_real_meshes_until_it_is_over(win
     part = crowd(200)[0].scene_node.primitives[0]
     window.screenshot()
     window.pause(1.2)
-    veils, paint = [], viewport._paint
+    veils, paint = [], solid._paint
     monkeypatch.setattr(
-        viewport, "_paint", lambda *a: (veils.append(bool(viewport._state.veiled)), paint(*a))
+        viewport, "_paint", lambda *a: (veils.append(bool(solid._state.veiled)), paint(*a))
     )
     part.color = BLUE
     window.pause(1.5)

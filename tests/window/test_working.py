@@ -19,7 +19,7 @@ from support import (
 )
 
 from bl_ext.user_default.scene_node import api
-from bl_ext.user_default.scene_node.addon.draw import painter
+from bl_ext.user_default.scene_node.addon.render import painter
 
 
 def test_tab_edits_the_active_primitive_and_the_paint_follows(window):

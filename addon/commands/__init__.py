@@ -1,0 +1,1 @@
+"""The edits behind `api`. Each checks its input before it changes anything."""

@@ -1,0 +1,1 @@
+"""Ordinary Blender data, made from ours. Start at `pipeline.py`."""

@@ -1,0 +1,1 @@
+"""Keys and drivers on our properties, repeated on Blender's own."""

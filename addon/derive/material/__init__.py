@@ -1,0 +1,1 @@
+"""Surfaces and colours, as shader nodes."""

@@ -1,0 +1,1 @@
+"""The mesh that a node's primitives make."""

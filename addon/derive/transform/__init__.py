@@ -1,0 +1,1 @@
+"""A node's pivot, as the object's origin, deltas and constraints."""

@@ -1,1 +1,0 @@
-"""The commands behind `api`. Each checks its input before it changes anything."""

@@ -1,1 +1,0 @@
-"""What the user edits: the property groups, and reading them into arrays."""

@@ -1,1 +1,0 @@
-"""The ordinary Blender data that is derived from nodes: transforms, meshes, materials."""

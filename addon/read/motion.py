@@ -1,0 +1,120 @@
+"""A node's rotation, scale and pivot through one clip of its animation."""
+
+from functools import partial
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import FCurve, Object
+
+from ..core import matrices
+from ..core import rotations
+from ..core import sampling
+from ..core.arrays import Array
+from ..core.arrays import floats
+from . import animation
+from . import pose
+from .animation import Clip
+from ..properties.node import node_of
+
+PIVOT = "scene_node.pivot"
+GROUND = "scene_node.ground_height"
+
+
+class Channels:
+    """Some properties of a data-block as functions of a clip's time."""
+
+    def __init__(self, block: Any, clip: Clip | None, paths: list[str]) -> None:
+        self.block, self.clip = block, clip
+        self.by_path: dict[str, list[FCurve]] = {path: [] for path in paths}
+        self.drivers = [
+            curve
+            for curve in animation.drivers(block, *paths)
+            if curve.data_path in self.by_path and not curve.mute
+        ]
+        overridden = {(curve.data_path, curve.array_index) for curve in self.drivers}
+        for curve in clip.playing(*paths) if clip else ():
+            path = curve.data_path
+            if path in self.by_path and (path, curve.array_index) not in overridden:
+                self.by_path[curve.data_path].append(curve)
+        self.curves = [curve for curves in self.by_path.values() for curve in curves]
+
+    def now(self, path: str) -> Array:
+        """The property as it stands, keyed or not."""
+        return np.atleast_1d(floats(self.block.path_resolve(path)))
+
+    def at(self, path: str, frames: Array) -> Array:
+        return animation.sample(self.by_path[path], self.now(path), frames)
+
+    def frames(self) -> Array:
+        """Where to start sampling. Curves that run on past their keys cover the scene's range."""
+        keys = animation.key_frames(self.curves)
+        limits = [*keys, *self._scene_range()]
+        return sampling.starting_frames(keys, min(limits), max(limits))
+
+    def follow(self, path: str, tolerance: float) -> sampling.Samples:
+        return sampling.follow(partial(self.at, path), self.frames(), tolerance)
+
+    def first_key(self) -> Array:
+        """An array of one frame. Without keys, any frame is as good as another."""
+        return animation.key_frames(self.curves)[:1] if self.curves else np.zeros(1)
+
+    def fingerprint(self, *, with_driven_values: bool = True) -> list[Any]:
+        curves = self.curves if with_driven_values else self.curves + self.drivers
+        keyed = {(curve.data_path, curve.array_index) for curve in curves}
+        still = [
+            value
+            for path in self.by_path
+            for index, value in enumerate(self.now(path).tolist())
+            if (path, index) not in keyed
+        ]
+        return [animation.fingerprint(self.curves + self.drivers), still, self._scene_range()]
+
+    def is_posed(self) -> bool:
+        """Whether a keyed value has been changed by hand, and not yet keyed."""
+        frame = self.clip and self.clip.current_frame()
+        return frame is not None and any(
+            abs(self.now(c.data_path)[c.array_index] - (value := c.evaluate(frame)))
+            > 1e-5 * max(1, abs(value))
+            for c in self.curves
+        )
+
+    def _scene_range(self) -> tuple[int, ...]:
+        runs_on = any(curve.modifiers or curve.extrapolation != "CONSTANT" for curve in self.curves)
+        return frame_range() if runs_on else ()
+
+
+class Motion(Channels):
+    def __init__(self, obj: Object, clip: Clip | None, *others: str) -> None:
+        self.turn = pose.rotation_path(obj)
+        super().__init__(obj, clip, [self.turn, "scale", *others])
+
+    def poses(self, frames: Array) -> Array:
+        """Rows of the rotation's channels, then the scale's."""
+        return np.hstack([self.at(self.turn, frames), self.at("scale", frames)])
+
+    def pose_now(self) -> Array:
+        return np.concatenate([self.now(self.turn), self.now("scale")])
+
+    def linear(self, poses: Array) -> Array:
+        """M for each row of `poses`."""
+        obj = self.block
+        rotation = rotations.from_channels(obj.rotation_mode, poses[..., :-3])
+        tilt = rotations.euler(node_of(obj).pivot_rotation)
+        return matrices.node_linear(rotation, poses[..., -3:] * obj.delta_scale, tilt)
+
+
+def frame_range() -> tuple[int, int]:
+    """That of all scenes, with a frame to spare for motion blur."""
+    scenes = bpy.data.scenes
+    return min(s.frame_start for s in scenes) - 1, max(s.frame_end for s in scenes) + 1
+
+
+def first_motion(obj: Object, *others: str) -> Motion:
+    """That of the first clip with any keys for it, else the node standing still."""
+    motions = (Motion(obj, clip, *others) for clip in animation.clips(obj))
+    return next((motion for motion in motions if motion.curves), None) or Motion(obj, None, *others)
+
+
+def pivot_curves(clip: Clip) -> list[FCurve]:
+    return [curve for curve in clip.playing(PIVOT) if curve.data_path == PIVOT]

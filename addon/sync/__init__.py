@@ -1,0 +1,1 @@
+"""When things are derived: every handler, and the state of the open file."""

@@ -1,0 +1,1 @@
+"""Operators. Each is a thin call into `api`."""

@@ -1,0 +1,1 @@
+"""Toolbar tools and their gizmos."""

@@ -1,0 +1,1 @@
+"""Solid view and overlays."""
