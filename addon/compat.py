@@ -1,20 +1,26 @@
 """Everything that differs between the supported versions of Blender."""
 
-from typing import Any
+from typing import Any, cast
 
 import bpy
-from bpy.types import Action, FCurve, Material
+import numpy as np
+from bpy.types import Action, ActionConstraint, AnimData, FCurve, Material, Mesh, NlaStrip
+from numpy.typing import NDArray
+
+ActionUser = AnimData | NlaStrip | ActionConstraint
 
 HAS_SLOTS = bpy.app.version >= (4, 4)
 _ALWAYS_USES_NODES = bpy.app.version >= (5, 0)
 
 
-def slot_of(user: Any) -> Any:
+def slot_of(user: ActionUser) -> "bpy.types.ActionSlot | None":
     """The slot through which animation data, a strip or a constraint uses its action."""
     return user.action_slot if HAS_SLOTS else None
 
 
-def assign_action(user: Any, action: Action | None, slot: Any = None) -> None:
+def assign_action(
+    user: ActionUser, action: Action | None, slot: "bpy.types.ActionSlot | None" = None
+) -> None:
     """`slot` may belong to the action that this one was copied from."""
     identifier = slot.identifier if slot else None
     user.action = action
@@ -32,24 +38,38 @@ def new_action(name: str, id_type: str) -> Action:
     return action
 
 
-def curve_holder(action: Any, slot: Any) -> Any:
-    """What has the `fcurves` and `groups` of one user of an action, or None."""
+def curve_holder(user: ActionUser) -> "bpy.types.ActionChannelbag | None":
+    """What has the `fcurves` and `groups` that this user plays. Before 4.4 it is the action."""
     if not HAS_SLOTS:
-        return action
-    return action.layers[0].strips[0].channelbag(slot) if slot and action.layers else None
+        return cast("bpy.types.ActionChannelbag", user.action)
+    action, slot = user.action, user.action_slot
+    if not (action and slot and action.layers):
+        return None
+    return cast("bpy.types.ActionKeyframeStrip", action.layers[0].strips[0]).channelbag(slot)
 
 
-def all_curves(action: Any) -> list[FCurve]:
+def curve_holders(action: Action) -> "list[bpy.types.ActionChannelbag]":
+    """Those of every slot."""
     if not HAS_SLOTS:
-        return action.fcurves[:]
-    bags = (bag for layer in action.layers for bag in layer.strips[0].channelbags)
-    return [curve for bag in bags for curve in bag.fcurves]
+        return [cast("bpy.types.ActionChannelbag", action)]
+    strips = cast("list[bpy.types.ActionKeyframeStrip]", [x.strips[0] for x in action.layers])
+    return [holder for strip in strips for holder in strip.channelbags]
 
 
-def new_curve(holder: Any, path: str, index: int, group: str) -> FCurve:
+def new_curve(holder: "bpy.types.ActionChannelbag", path: str, index: int, group: str) -> FCurve:
     curve = holder.fcurves.new(path, index=index)
     curve.group = holder.groups.get(group) or holder.groups.new(group)
     return curve
+
+
+def freestyle_marks(mesh: Mesh) -> dict[str, NDArray[np.bool_]]:
+    """Before 5.0 they are not attributes, so this gives them the names that they have since."""
+    if bpy.app.version >= (5, 0):
+        return {}
+    edges, faces = np.zeros(len(mesh.edges), np.bool_), np.zeros(len(mesh.polygons), np.bool_)
+    mesh.edges.foreach_get("use_freestyle_mark", edges)
+    mesh.polygons.foreach_get("use_freestyle_mark", faces)
+    return {"freestyle_edge": edges, "freestyle_face": faces}
 
 
 def has_nodes(material: Material) -> bool:

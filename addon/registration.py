@@ -1,37 +1,25 @@
 """Everything that the add-on gives Blender, and its removal in the reverse order."""
 
-from typing import Any
-
 import bpy
 from bpy.props import PointerProperty
 from bpy.types import Material, Mesh, Object, Scene
 
-from .sync import refresh
-from . import write_ban
-from .render import engine
-from .viewport import solid
-from .sync import jobs
 from .properties.node import DerivedState, SceneNode
 from .properties.primitive import Anchor, NodePrimitive, Unplaced
 from .properties.settings import SceneSettings
-from .properties.stamps import MeshStamp, PlaceStamp, SlotStamp, ColorVariantStamp
+from .properties.stamps import ColorVariantStamp, MeshStamp, PlaceStamp, SlotStamp
 from .properties.surface import ShaderTexture, ShaderUniforms, Surface, SurfaceLayer
-from .ui import apply_menu
-from .ui.operators import building
-from .ui.tools import toolbar
-from .ui.panels import inspector
-from .ui.panels import menus
-from .ui import mode_switch
+from .render import engine
+from .sync import handlers, jobs
+from .ui.operators import building, rigging
 from .ui.operators import pivots as pivot_commands
-from .ui.tools import pivot_tool
-from .ui.tools import primitive_tool
-from .ui.operators import rigging
-from .ui.panels import sidebar
 from .ui.operators import surfaces as surface_commands
+from .ui.panels import inspector, menus, sidebar
 from .ui.panels import surfaces as surface_panels
-from .ui.tools import texture_tool
+from .ui.tools import pivot_tool, primitive_tool, texture_tool, toolbar
+from .viewport import solid
 
-_CLASSES: tuple[Any, ...] = (
+_CLASSES: tuple[type, ...] = (
     Anchor,
     Unplaced,
     NodePrimitive,
@@ -39,10 +27,10 @@ _CLASSES: tuple[Any, ...] = (
     ShaderTexture,
     ShaderUniforms,
     Surface,
-    DerivedState,
-    SceneNode,
     SlotStamp,
     MeshStamp,
+    DerivedState,
+    SceneNode,
     PlaceStamp,
     ColorVariantStamp,
     SceneSettings,
@@ -57,16 +45,15 @@ _CLASSES: tuple[Any, ...] = (
     *texture_tool.CLASSES,
     *inspector.CLASSES,
     *menus.CLASSES,
-    write_ban.SCENE_NODE_OT_lift_write_ban,
 )
-_POINTERS: tuple[tuple[Any, str, Any], ...] = (
+_POINTERS = (
     (Object, "scene_node", SceneNode),
     (Scene, "scene_node", SceneSettings),
     (Mesh, "scene_node", MeshStamp),
     (Material, "scene_node", Surface),
     (Material, "scene_node_tint", ColorVariantStamp),
 )
-_MODULES: tuple[Any, ...] = (engine, viewport, menus, inputs, mode_switch, apply_menu, sync)
+_MODULES = (engine, solid, menus, toolbar, handlers)
 
 
 def register() -> None:
@@ -83,15 +70,14 @@ def register() -> None:
 
 def unregister() -> None:
     """A render's thread uses our engine and our properties, and a script cannot stop it."""
-    if jobs.is_rendering():
+    if jobs.is_running():
         bpy.app.timers.register(_unregister_after_render, persistent=True)
     else:
         _remove_everything()
 
 
-@write_ban.lifted
 def _unregister_after_render() -> float | None:
-    if jobs.is_rendering():
+    if jobs.is_running():
         return jobs.POLL_SECONDS
     _remove_everything()
     return None

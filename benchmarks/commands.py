@@ -50,7 +50,7 @@ def commands(_folder: Path) -> None:
 
 def _time(work: Callable[[Any, Any], object], leaves: list[Any]) -> float:
     """On two nodes that nothing has touched. Blender's evaluation afterwards is included."""
-    active, other = leaves.pop(), leaves.pop()
+    active, other = scenes.single_user(leaves.pop()), scenes.single_user(leaves.pop())
     layer = bpy.context.view_layer
     for obj in {*bpy.context.selected_objects, active, other}:
         obj.select_set(obj in (active, other))

@@ -17,17 +17,18 @@ from meter import metered
 from report import is_wanted, milliseconds, require_same_coverage, row
 
 from bl_ext.user_default.scene_node import api
-from bl_ext.user_default.scene_node.addon.core import matrices
-from bl_ext.user_default.scene_node.addon.core import rotations
+from bl_ext.user_default.scene_node.addon.core import matrices, rotations
 from bl_ext.user_default.scene_node.addon.core.hierarchy import Hierarchy
 
 
 def building(_folder: Path) -> None:
-    times = {}
-    for kind in ("ours", "native"):
-        scenes.start()
-        times[kind] = milliseconds(lambda kind=kind: scenes.build(kind, 3000, 3, keyed=False))
-    row("Build 3,000 x 3", times["ours"], native=times["native"])
+    for shared in (False, True):
+        times = {}
+        for kind in ("ours", "native"):
+            scenes.start()
+            build = partial(scenes.build, kind, 3000, 3, keyed=False, shared=shared)
+            times[kind] = milliseconds(build)
+        row(f"Build 3,000 x 3{', unshared' * (not shared)}", times["ours"], native=times["native"])
     for meshes in ("one mesh", "a mesh each"):
         scenes.start()
         objects = scenes.build("joined", 3000, 3, keyed=False)
@@ -43,7 +44,7 @@ def editing(_folder: Path) -> None:
     """The setter and our handlers, on a node with three children, as in the middle of a drag."""
     for size in (300, 3000):
         scenes.start()
-        node = scenes.build("ours", size, 3, keyed=False)[size // 4]
+        node = scenes.single_user(scenes.build("ours", size, 3, keyed=False)[size // 4])
         primitive = node.scene_node.primitives[0]
         for name, owner in (("pivot", node.scene_node), ("scale", primitive), ("color", primitive)):
             rest, times = getattr(owner, name)[1:], []
@@ -97,22 +98,15 @@ def files(folder: Path) -> None:
 
 
 def undoing(_folder: Path) -> None:
-    """With Global Undo off, Blender reads the whole step, as the add-on sometimes has it do."""
-    for name, is_quick in (("Undo a move", True), ("Undo a move, reading everything", False)):
-        times = {}
-        for kind in ("ours", "native"):
-            scenes.start()
-            bystander, *_, moved = scenes.build(kind, 3000, 3)
-            moved.select_set(True)
-            bpy.ops.ed.undo_push()
-            for _ in range(7):  # The add-on knows only of the steps that operators take.
-                bpy.ops.transform.translate("EXEC_DEFAULT", True, value=(0, 0, 1))
-            bpy.context.preferences.edit.use_global_undo = is_quick
-            times[kind] = milliseconds(bpy.ops.ed.undo, 5)
-            bpy.context.preferences.edit.use_global_undo = True
-            if is_quick == ("invalid" in repr(bystander)):  # Only a quick undo keeps it.
-                raise RuntimeError(f"'{name}' has timed the other kind of undo")
-        row(f"{name}, 3,000 x 3", times["ours"], native=times["native"])
+    times = {}
+    for kind in ("ours", "native"):
+        scenes.start()
+        scenes.build(kind, 3000, 3)[-1].select_set(True)
+        bpy.ops.ed.undo_push()
+        for _ in range(7):
+            bpy.ops.transform.translate("EXEC_DEFAULT", True, value=(0, 0, 1))
+        times[kind] = milliseconds(bpy.ops.ed.undo, 5)
+    row("Undo a move, 3,000 x 3", times["ours"], native=times["native"])
 
 
 def rendering(folder: Path) -> None:
@@ -183,7 +177,7 @@ def large_inputs(_folder: Path) -> None:
         row(f"Roll for {frames:,} frames", milliseconds(bpy.context.view_layer.update))
     for size in (20, 200):
         scenes.start()
-        nodes = scenes.build("ours", size, 3)
+        nodes = scenes.build("ours", size, 3, shared=False)
         row(
             f"Key {size} pivots",
             milliseconds(partial(_key_pivots, nodes)),
@@ -205,8 +199,22 @@ def many_nodes(_folder: Path) -> None:
     for name, work in works.items():
         for size in (60, 600):
             scenes.start()
-            nodes = scenes.build("ours", size, 3, keyed=False)
+            nodes = scenes.build("ours", size, 3, keyed=False, shared=False)
             row(f"{name} {size} nodes", milliseconds(partial(work, nodes)))
+    for size in (800, 8000):
+        scenes.start()
+        nodes = scenes.build("ours", size, 1, keyed=False, shared=False)
+        row(f"Make Real {size:,} cubes", milliseconds(partial(api.make_real, nodes)))
+    for size in (40, 400):
+        scenes.start()
+        (node,) = scenes.build("ours", 1, 3)
+        _key_pivots([node])
+        for _ in range(size - 1):
+            bpy.context.scene.collection.objects.link(node.copy())
+        bpy.context.view_layer.update()
+        node.rotation_euler.z = 1
+        node.keyframe_insert("rotation_euler", index=2, frame=99)
+        row(f"A key in an action of {size} nodes", milliseconds(bpy.context.view_layer.update))
 
 
 def _key_primitives(nodes: list[Any]) -> None:
@@ -228,7 +236,7 @@ def surfaces(_folder: Path) -> None:
     for materials, side in ((5, 1024), (50, 8192)):
         scenes.start()
         image = bpy.data.images.new("Picture", side, side)
-        nodes = scenes.build("ours", materials, 3, keyed=False)
+        nodes = scenes.build("ours", materials, 3, keyed=False, shared=False)
         scenes.add_camera(materials)
         bpy.context.scene.render.engine, bpy.context.scene.render.resolution_percentage = (
             "SCENE_NODE",

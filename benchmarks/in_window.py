@@ -136,7 +136,8 @@ def _resizing(screen: Screen, nodes: list[Any]) -> Steps:
     """As a slider does. A joined mesh has no shapes, so there it is the whole object."""
     node = nodes[1].instance_collection.objects[0] if nodes[1].instance_collection else nodes[1]
     is_ours = api.is_node(node)
-    shapes = node.scene_node.primitives if is_ours else [o for o in node.children if o.data]
+    shapes = [obj for obj in node.children if obj.data]
+    shapes = scenes.single_user(node).scene_node.primitives if is_ours else shapes
     shape = shapes[0] if shapes else node
     size = shape.scale.x
     return (

@@ -9,20 +9,13 @@ from typing import Any
 import bpy
 
 from bl_ext.user_default.scene_node.addon import registration
-from bl_ext.user_default.scene_node.addon.sync import refresh
-from bl_ext.user_default.scene_node.addon.viewport import ghosts
-from bl_ext.user_default.scene_node.addon.viewport import overlays
-from bl_ext.user_default.scene_node.addon.render import painter
+from bl_ext.user_default.scene_node.addon.render import draw_list
+from bl_ext.user_default.scene_node.addon.sync import handlers
 from bl_ext.user_default.scene_node.addon.viewport import solid
 
-_DRAWING = (
-    *(
-        (viewport, name)
-        for name in ("_before_window", "_before_view", "_after_view", "_after_region")
-    ),
-    (overlays, "draw"),
-    (ghosts, "draw"),
-)
+_DRAWING = [
+    (solid, name) for name in ("_before_window", "_before_view", "_after_view", "_after_region")
+]
 
 
 class Meter:
@@ -53,15 +46,15 @@ def metered(*, panels_only: bool = False) -> Iterator[Meter]:
     """Draw calls are left out: here they run the vertex shader on the processor."""
     meter = Meter()
     panels = [(cls, "draw") for cls in registration._CLASSES if issubclass(cls, bpy.types.Panel)]
-    places = panels if panels_only else [*_DRAWING, (painter, "_draw")]
+    places = panels if panels_only else [*_DRAWING, (draw_list, "_draw")]
     originals = [(owner, name, getattr(owner, name)) for owner, name in places]
-    events = () if panels_only else refresh._HANDLERS
-    handlers = [(getattr(bpy.app.handlers, event), f, meter.timed(f)) for event, f in events]
+    events = () if panels_only else handlers.HANDLERS
+    wrapped = [(getattr(bpy.app.handlers, event), f, meter.timed(f)) for event, f in events]
     with _callbacks_renewed():
         for owner, name, function in originals:
-            timed = meter.timed(function, -1 if owner is painter else 1)
+            timed = meter.timed(function, -1 if owner is draw_list else 1)
             setattr(owner, name, _as_draw(timed) if panels_only else timed)
-    for listed, plain, timed in handlers:
+    for listed, plain, timed in wrapped:
         listed[listed.index(plain)] = timed
     try:
         yield meter
@@ -69,7 +62,7 @@ def metered(*, panels_only: bool = False) -> Iterator[Meter]:
         with _callbacks_renewed():
             for owner, name, function in originals:
                 setattr(owner, name, function)
-        for listed, plain, timed in handlers:
+        for listed, plain, timed in wrapped:
             listed[listed.index(timed)] = plain
 
 

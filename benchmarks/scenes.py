@@ -32,9 +32,15 @@ def layout(count: int) -> list[tuple[str, Any, Any, float]]:
 
 
 def build(
-    kind: str, nodes: int, each: int, *, keyed: bool = True, collection: Collection | None = None
+    kind: str,
+    nodes: int,
+    each: int,
+    *,
+    keyed: bool = True,
+    shared: bool = True,
+    collection: Collection | None = None,
 ) -> list[Object]:
-    """A tree with three children to a node, laid out as a square."""
+    """A tree with three children to a node, laid out as a square. Equal meshes are `shared`."""
     collection = collection or bpy.context.scene.collection
     made: list[Object] = []
     parts, places = layout(each), grid(nodes)
@@ -52,10 +58,21 @@ def build(
             for shape, color, location, size in parts if kind == "native" else ():
                 _object(collection, _native_mesh(shape, color), node, location).scale = (size,) * 3
         made.append(node)
+    if kind == "ours" and shared:
+        api.share_meshes(made)
+    for obj in collection.objects[:] if kind == "native" and not shared else ():
+        obj.data = obj.data and obj.data.copy()
     if keyed:
         sway(made)
     bpy.context.view_layer.update()
     return made
+
+
+def single_user(node: Object) -> Object:
+    """So that an edit changes one node, as it changes one native object."""
+    node.data = node.data.copy()
+    bpy.context.view_layer.update()
+    return node
 
 
 def build_instances(kind: str, copies: int, each: int) -> list[Object]:

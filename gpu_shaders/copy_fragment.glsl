@@ -1,4 +1,4 @@
 void main()
 {
-  color = texture(picture, uv) * weight;
+  color = texture(image, uv) * weight;
 }

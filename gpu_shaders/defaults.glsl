@@ -17,7 +17,7 @@ vec4 MyDefaultFrag()
 #  if defined(SN_VIEW) && !defined(SN_NONE)
   normal = sn_to_view(normal);
 #  endif
-  return vec4(sn_unit(normal) * 0.5 + 0.5, sn_look.color.a * MyColor.a);
+  return vec4(sn_unit(normal) * 0.5 + 0.5, sn_material.color.a * MyColor.a);
 #elif defined(SN_UNLIT)
   return MySurface() * MyColor;
 #else

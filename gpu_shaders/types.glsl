@@ -6,7 +6,7 @@ struct FrameData {
   vec4 settings; /* Seconds, depth bias, 1 for a perspective view, unused. */
 };
 
-struct LookData {
+struct MaterialData {
   vec4 color;
   vec4 layer_u[4];     /* A row of the UV matrix, then the factor. */
   vec4 layer_v[4];     /* The other row, then the blend. */

@@ -5,8 +5,20 @@ vec2 sn_placed(int layer, vec4 source)
     vec3 size = sn_fetch(sn_instance, 4).xyz;
     uv *= vec2(size[int(source.z + 0.5)], size[int(source.w + 0.5)]);
   }
-  return vec2(dot(sn_look.layer_u[layer].xyz, vec3(uv, 1.0)),
-              dot(sn_look.layer_v[layer].xyz, vec3(uv, 1.0)));
+  return vec2(dot(sn_material.layer_u[layer].xyz, vec3(uv, 1.0)),
+              dot(sn_material.layer_v[layer].xyz, vec3(uv, 1.0)));
+}
+
+/* Far from the world's origin, positions round by more than a step of the depth buffer. This is
+ * what to add to clip-space Z to come nearer by a millionth of the distance from that origin. */
+float sn_rounding_offset()
+{
+  float error = 1e-6 * length(MyXformMat[3].xyz);
+  if (sn_frame.settings.z < 0.5) {
+    return MyProjMat[2][2] * error;
+  }
+  float range = length((MyViewMat * MyXformMat[3]).xyz);
+  return MyProjMat[3][2] * min(error / max(range, 1e-6), 1e-3);
 }
 
 void main()
@@ -34,8 +46,9 @@ void main()
 #endif
 
   gl_Position = SN_VERT();
-  /* A hair towards the viewer, to win against the real mesh underneath. */
-  gl_Position.z -= sn_frame.settings.y * gl_Position.w;
+  if (sn_frame.settings.y > 0.0) { /* A hair towards the viewer, to win against the real mesh. */
+    gl_Position.z += sn_rounding_offset() - sn_frame.settings.y * gl_Position.w;
+  }
 
   sn_color = MyColor;
   sn_view_position = (MyViewMat * (MyXformMat * vec4(MyPosition, 1.0))).xyz;

@@ -25,7 +25,7 @@ def pytest_collection_modifyitems(config, items):
 
 
 @pytest.fixture(autouse=True)
-def empty_file(monkeypatch):
+def empty_file(monkeypatch, caplog):
     """Blender only prints an exception from a handler or a panel. Here it fails the test."""
     printed = []
     monkeypatch.setattr(
@@ -34,6 +34,8 @@ def empty_file(monkeypatch):
     bpy.ops.wm.read_homefile(use_empty=True)
     yield
     assert not printed, "".join(printed[-4:])
+    logged = (r for r in caplog.get_records("call") if "scene_node" in r.name and r.exc_info)
+    assert not "".join(line for r in logged for line in traceback.format_exception(*r.exc_info))
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from math import radians
 from pathlib import Path
 
@@ -195,35 +196,15 @@ def as_command(work):
         raise TEST_OT_command.errors.pop()
 
 
-def keyed_node_and_bystander():
-    plain_object("Bystander")
-    key(shape_node().scene_node.primitives[0], "scale", {1: (1, 1, 1), 5: (1, 1, 3)})
-    bpy.ops.ed.undo_push()
-
-
-def move_node(times):
-    def move():
-        bpy.data.objects["Node"].location.x += 1
-
-    for _ in range(times):
-        as_command(move)
-
-
-def is_quick(undo):
-    """A quick undo keeps what has not changed, so a reference to that stays good."""
-    bystander = bpy.data.objects["Bystander"]
-    undo()
-    return "invalid" not in repr(bystander)
-
-
 def reopen(path):
     bpy.ops.wm.save_as_mainfile(filepath=str(path))
     bpy.ops.wm.open_mainfile(filepath=str(path))
 
 
-def without_add_on(folder, expression, frames):
+def without_add_on(folder, expression, frames, path=None):
     """The values of an expression on these frames, in a Blender that runs no scripts of ours."""
-    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "scene.blend"), copy=True)
+    if not path:
+        bpy.ops.wm.save_as_mainfile(filepath=str(folder / "scene.blend"), copy=True)
     script = f"""
 import bpy, numpy
 assert not hasattr(bpy.types.Object, "scene_node")
@@ -235,11 +216,16 @@ def value(frame):
     return numpy.array({expression})
 numpy.save({str(folder / "values.npy")!r}, [value(frame) for frame in {frames}])
 """
-    command = [bpy.app.binary_path, "-b", "--factory-startup", "-Y", folder / "scene.blend"]
-    done = subprocess.run([*command, "--python-expr", script], capture_output=True)
-    assert b"cycle" not in done.stdout + done.stderr
-    assert (folder / "values.npy").exists(), done.stderr
+    run_without_add_on(path or folder / "scene.blend", script)
     return np.load(folder / "values.npy")
+
+
+def run_without_add_on(path, script):
+    command = [bpy.app.binary_path, "-b", "--factory-startup", "-Y", path]
+    command += ["--python-exit-code", "1", "--python-expr", script]
+    done = subprocess.run(command, capture_output=True)
+    assert b"cycle" not in done.stdout + done.stderr
+    assert not done.returncode, done.stderr
 
 
 def round_trip(kind, folder, **options):
@@ -272,3 +258,26 @@ def tumbling_box():
     for turn, edge in enumerate([(1, 0, -1), (1, 0, 1), (-1, 0, 1), (-1, 0, -1)]):
         api.key_pivot(box, edge, frame=1 + 10 * turn)
     return box
+
+
+def wheel():
+    """It rolls on for ever."""
+    node = shape_node("CYLINDER", "Wheel", {"rotation": degrees(90)}, origin=(0, 0, 1))
+    key(node, "rotation_euler", {1: (0, 0, 0), 11: (0, 1, 0)}, "LINEAR")
+    for curve in curves(node):
+        curve.extrapolation = "LINEAR"
+    node.scene_node.roll_on_ground = True
+    return node
+
+
+def motion_of(objects, frames=range(1, 42, 4)):
+    return [(go_to(frame), np.vstack([vertices(obj) for obj in objects]))[1] for frame in frames]
+
+
+@contextmanager
+def same_motion(*objects, frames=range(1, 42, 4), at_frame=20, tolerance=2e-3):
+    before = motion_of(objects, frames)
+    go_to(at_frame)
+    yield
+    bpy.context.view_layer.update()
+    close(motion_of(objects, frames), before, tolerance)

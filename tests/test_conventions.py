@@ -5,8 +5,7 @@ from mathutils import Euler, Matrix, Quaternion
 from strategies import angles, directions, euler_orders, scales, vectors
 from support import close
 
-from bl_ext.user_default.scene_node.addon.core import matrices
-from bl_ext.user_default.scene_node.addon.core import rotations
+from bl_ext.user_default.scene_node.addon.core import matrices, rotations
 
 
 @given(vectors, angles, scales)

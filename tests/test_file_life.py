@@ -1,12 +1,9 @@
-"""Copying, linking, old and new files, bad data, and switching the add-on off."""
+"""Copying, linking, bad data, and switching the add-on off."""
 
 from contextlib import suppress
-from pathlib import Path
 
 import addon_utils
 import bpy
-import fixtures_v1
-import fixtures_v2
 import numpy as np
 import pytest
 from support import (
@@ -31,13 +28,12 @@ from support import (
 
 from bl_ext.user_default.scene_node import api
 from bl_ext.user_default.scene_node.addon.read import parts
-from bl_ext.user_default.scene_node.addon.read import rna
 
 MODULE = "bl_ext.user_default.scene_node"
 
 
-@pytest.mark.parametrize("linked", [False, True])
-def test_a_duplicate_is_its_own_node(linked):
+@pytest.mark.parametrize(("linked", "depth"), [(False, 1), (True, 2)])
+def test_a_duplicate_is_its_own_node_and_a_linked_one_shares_its_shape(linked, depth):
     box = tumbling_box()
     select(box)
     bpy.ops.object.duplicate(linked=linked)
@@ -46,7 +42,7 @@ def test_a_duplicate_is_its_own_node(linked):
     copy.scene_node.origin.y = 4
     copy.scene_node.primitives[0].scale.y = 2
     go_to(41)
-    close([vertices(node).max(axis=0) for node in (box, copy)], [(9, 1, 2), (9, 6, 2)], 1e-4)
+    close([vertices(node).max(axis=0) for node in (box, copy)], [(9, depth, 2), (9, 6, 2)], 1e-4)
     bpy.data.objects.remove(box)
     close(centre(copy), (8, 4, 1), 1e-4)
 
@@ -133,6 +129,7 @@ def test_an_asset_arrives_whole_each_time_it_is_used(tmp_path):
         bpy.ops.wm.append(directory=f"{folder}/", filename="Box", do_reuse_local_id=True)
         (box,) = bpy.context.selected_objects
         box.scene_node.origin.y = row
+    bpy.ops.object.make_single_user(obdata=True)
     box.scene_node.primitives[0].color = BLUE
     top_camera()
     sunlight()
@@ -148,68 +145,6 @@ def test_a_library_that_a_script_writes_at_once_opens_whole(tmp_path):
     bpy.ops.wm.append(directory=f"{tmp_path}/kit.blend/Object/", filename="Box")
     go_to(41)
     close(centre(bpy.data.objects["Box"]), (8, 0, 1), 1e-4)
-
-
-def stored_values():
-    owners = [*bpy.data.objects, *bpy.data.materials, bpy.context.scene]
-    found = {}
-
-    def plain(value):
-        if isinstance(value, dict):
-            # Blanks need not be stored.
-            ours = ("derived", "nodes_recipe", "version")
-            return {
-                n: plain(v)
-                for n, v in value.items()
-                if n not in ours and v not in ((0, 0, 0), None)
-            }
-        return list(map(plain, value)) if isinstance(value, list) else getattr(value, "name", value)
-
-    for owner in owners:
-        if owner.is_property_set("scene_node") and owner.name in (
-            "Box",
-            "Driven",
-            "Everything",
-            "Wheel",
-            "Scene",
-        ):
-            found[owner.id_type, owner.name] = plain(rna.group_values(owner.scene_node))
-    return found
-
-
-@pytest.mark.parametrize(("version", "fixtures"), [(1, fixtures_v1), (2, fixtures_v2)])
-@pytest.mark.tour
-def test_each_format_opens_whole(version, fixtures):
-    fixtures.build()
-    go_to(7)
-    names = [obj.name for obj in bpy.data.objects if api.is_node(obj)]
-    expected, shapes = stored_values(), [vertices(bpy.data.objects[name]) for name in names]
-    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parent / f"format_{version}.blend"))
-    go_to(7)
-    assert stored_values() == expected
-    assert bpy.data.materials["Everything"].scene_node.uniforms["a"] == 0.75
-    for name, points in zip(names, shapes, strict=True):
-        bpy.data.objects[name].scene_node.primitives[0].color[1] = 0.125
-        close(vertices(bpy.data.objects[name]), points, 1e-4)
-    assert len(bpy.data.objects["Everything"].scene_node.primitives) == 8
-
-
-def test_format_1_is_brought_up_to_date_as_it_opens():
-    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parent / "format_1.blend"))
-    assert "For Export: BsdfPrincipled" in bpy.data.materials["Everything"].node_tree.nodes
-    assert bpy.data.objects["Everything"].data.uv_layers.keys() == ["For Export", "UVMap", "Box"]
-
-
-def test_a_newer_format_is_left_untouched(tmp_path):
-    node = shape_node()
-    bpy.context.view_layer.update()
-    node.scene_node.derived.version = 99
-    node.scene_node.primitives[0].scale.x = 5
-    reopen(tmp_path / "future.blend")
-    node = bpy.data.objects["Node"]
-    with pytest.raises(api.SceneNodeError, match="newer Scene Node"):
-        api.set_pivot(node, (1, 0, 0))
-    assert (node.scene_node.derived.version, vertices(node).max()) == (99, 1)
 
 
 @pytest.mark.tour

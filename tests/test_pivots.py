@@ -291,8 +291,8 @@ def test_a_frame_change_refreshes_nothing_unless_something_was_edited(monkeypatc
     box = tumbling_box()
     go_to(1)
     go_to(2)
-    refreshed, refresh_one = [], pipeline.Refresh._refresh
-    monkeypatch.setattr(pipeline.Refresh, "_refresh", lambda *a: refreshed.append(refresh_one(*a)))
+    refreshed, refresh_one = [], pipeline._refresh_node
+    monkeypatch.setattr(pipeline, "_refresh_node", lambda *a: refreshed.append(refresh_one(*a)))
     go_to(3)
     assert not refreshed
     curves(box, "rotation_euler")[1].keyframe_points[1].co.y = 0

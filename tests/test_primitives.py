@@ -31,7 +31,7 @@ from support import (
 from bl_ext.user_default.scene_node import api
 from bl_ext.user_default.scene_node.addon.core import shapes
 from bl_ext.user_default.scene_node.addon.derive.animation import keys
-from bl_ext.user_default.scene_node.addon.derive.mesh import generate as real_mesh
+from bl_ext.user_default.scene_node.addon.derive.mesh import assemble
 
 
 def names(node):
@@ -49,14 +49,6 @@ def test_each_shape_gives_a_valid_mesh_with_our_normals(shape):
     assert not node.data.validate()
 
 
-def test_equal_nodes_share_a_mesh_until_one_changes():
-    first, second = shape_node(), shape_node(origin=(3, 0, 0))
-    bpy.context.view_layer.update()
-    assert first.data == second.data
-    second.scene_node.primitives[0].scale.z = 2
-    close([vertices(first)[:, 2].max(), vertices(second)[:, 2].max()], (1, 2))
-
-
 def test_nothing_is_rebuilt_while_nothing_changes(monkeypatch, tmp_path):
     box = tumbling_box()
     material = api.add_surface()
@@ -64,8 +56,8 @@ def test_nothing_is_rebuilt_while_nothing_changes(monkeypatch, tmp_path):
     key(api.add_primitive(box, "CONE", material=material), "scale", {1: (1, 1, 1), 9: (1, 1, 2)})
     go_to(1)
     writes = []
-    monkeypatch.setattr(real_mesh, "assemble", lambda *_: writes.append("mesh"))
-    monkeypatch.setattr(keys, "write_track", lambda *_: writes.append("curves"))
+    monkeypatch.setattr(assemble, "assemble", lambda *_: writes.append("mesh"))
+    monkeypatch.setattr(keys, "write_samples", lambda *_: writes.append("curves"))
     for frame in (3, 20, 1):
         go_to(frame)
         box.location.x += 1

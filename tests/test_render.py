@@ -24,8 +24,7 @@ from support import (
 )
 
 from bl_ext.user_default.scene_node import api
-from bl_ext.user_default.scene_node.addon.render import painter
-from bl_ext.user_default.scene_node.addon.render import shaders
+from bl_ext.user_default.scene_node.addon.render import draw_list, shaders
 
 
 @pytest.fixture(autouse=True)
@@ -149,9 +148,9 @@ def test_one_draw_call_for_each_shape():
         node = shape_node(primitive={"color": (step / 30, 0, 0, 1)})
         api.add_primitive(node, "SPHERE", location=(0, 0, -step))
     bpy.context.scene.display.render_aa = "OFF"
-    painter.counts.clear()
+    draw_list.counts.clear()
     render()
-    assert painter.counts == {"draws": 2, "uploads": 1}
+    assert draw_list.counts == {"draws": 2, "uploads": 1}
 
 
 def test_shortcuts_do_not_change_the_picture(camera):

@@ -47,8 +47,7 @@ def test_p3_linked_copies_keep_their_mesh():
         assert api.adopt([first, *copies]) == [first, *copies]
         api.set_pivot(first, (1, 1, 1))
     assert [vertex.co[:] for vertex in mesh.vertices] == before
-    assert {obj.scene_node.primitives[0].mesh for obj in (first, *copies)} == {mesh}
-    assert len({obj.data for obj in copies}) == 1
+    assert {obj.data for obj in copies} == {mesh} != {first.data}
 
 
 @pytest.mark.tour
@@ -82,7 +81,7 @@ def test_p9_a_mirrored_half_rides_on_a_node():
     close(api.pivot_point(node), (1, 2, 2))
 
 
-def test_deltas_are_folded_in():
+def test_deltas_become_the_rest_pose():
     cube = plain_cube(rotation=(0.1, 0.2, 0.3))
     cube.delta_location, cube.delta_rotation_euler, cube.delta_scale = (
         (1, 2, 3),
@@ -93,7 +92,7 @@ def test_deltas_are_folded_in():
     key(cube, "rotation_euler", {1: (0, 0, 0), 9: (1, 1, 1)})
     with nothing_moves([cube, child], (1, 5)):
         api.adopt([cube])
-    close((cube.scene_node.origin, cube.delta_scale), ((1, 2, 3), (1, 1, 1)))
+    close((cube.scene_node.origin, cube.delta_scale), ((1, 2, 3), (1, 2, 3)))
 
 
 def test_a_light_and_a_skinned_mesh_get_nodes_to_ride_on():

@@ -1,66 +1,100 @@
-"""Undo, where a node was given a new mesh after its step had been taken."""
+"""Blender's own undo is enough, even for what is derived after its step has been taken."""
 
 from functools import partial
 
 import bpy
 import pytest
 from support import (
+    BLUE,
+    RED,
     as_command,
     centre,
     close,
     curves,
     go_to,
-    is_quick,
     key,
-    keyed_node_and_bystander,
-    move_node,
     plain_object,
     shape_node,
     vertices,
 )
 
+from bl_ext.user_default.scene_node import api
+
+
+def node():
+    return bpy.data.objects["Node"]
+
+
+def top():
+    return vertices(node())[:, 2].max()
+
+
+def key_height():
+    key(node().scene_node.primitives[0], "scale", {1: (1, 1, 1), 5: (1, 1, 3)})
+
+
+def after_each(steps, measure):
+    return [(getattr(bpy.ops.ed, step)(), measure())[1] for step in steps.split()]
+
 
 @pytest.mark.tour
-def test_undoing_an_edit_that_gave_a_node_a_new_mesh_afterwards():
-    """The node is the same in both steps, so Blender would keep it, and free its mesh."""
-
-    def top():
-        return vertices(bpy.data.objects["Node"])[:, 2].max()
-
+def test_undoing_edits_of_a_primitives_keys():
     def stretch(height):
-        curves(bpy.data.objects["Node"])[2].keyframe_points[1].co.y = height
+        curves(node())[2].keyframe_points[1].co.y = height
 
-    key(shape_node().scene_node.primitives[0], "scale", {1: (1, 1, 1), 5: (1, 1, 3)})
+    shape_node()
+    key_height()
     go_to(5)
+    blocks = node().data, node().data.shape_keys
     bpy.ops.ed.undo_push()
-    for _ in range(3):
-        as_command(lambda: plain_object("Bystander"))
     for height in (7, 8):
         as_command(partial(stretch, height))
-    heights = [top()]
-    for step in (bpy.ops.ed.undo, bpy.ops.ed.undo, bpy.ops.ed.redo, bpy.ops.ed.undo):
-        step()
-        heights.append(top())
-    close(heights, (8, 7, 3, 7, 3))
-    assert bpy.context.preferences.edit.use_global_undo
+        close(top(), height)
+    assert (node().data, node().data.shape_keys) == blocks
+    close(after_each("undo undo redo undo", top), (7, 3, 7, 3))
 
 
-def test_an_ordinary_undo_is_blenders_quick_one():
-    keyed_node_and_bystander()
-    move_node(times=3)
-    assert all(is_quick(step) for step in (bpy.ops.ed.undo, bpy.ops.ed.undo, bpy.ops.ed.redo))
-    as_command(lambda: setattr(curves(bpy.data.objects["Node"])[2].keyframe_points[1].co, "y", 5))
-    assert not is_quick(bpy.ops.ed.undo)
-    move_node(times=bpy.context.preferences.edit.undo_steps + 2)
-    assert is_quick(bpy.ops.ed.undo)
+@pytest.mark.parametrize(
+    ("field", "keys"), [("scale", {1: (1, 1, 1), 5: (1, 1, 3)}), ("color", {1: RED, 5: BLUE})]
+)
+def test_undoing_a_first_key_leaves_no_data_block_behind(field, keys):
+    def blocks():
+        vertices(node())
+        return len(bpy.data.shape_keys), len(bpy.data.actions), len(bpy.data.materials)
+
+    shape_node()
+    before = blocks()
+    bpy.ops.ed.undo_push()
+    as_command(lambda: plain_object("Bystander"))
+    as_command(lambda: key(node().scene_node.primitives[0], field, keys))
+    after = blocks()
+    assert after != before
+    assert after_each("undo redo undo undo", blocks) == [before, after, before, before]
 
 
-def test_undo_history_never_jumps_quickly_past_a_slow_undo():
-    """A quick undo would follow the addresses that blocks had in those steps."""
-    keyed_node_and_bystander()
-    move_node(times=3)
-    as_command(lambda: setattr(curves(bpy.data.objects["Node"])[2].keyframe_points[1].co, "y", 5))
-    assert not is_quick(bpy.ops.ed.undo)
-    move_node(times=3)
-    assert not is_quick(lambda: bpy.ops.ed.undo_history(item=1))
-    close(centre(bpy.data.objects["Node"]), (1, 0, 0))
+def test_an_undo_keeps_the_blocks_that_did_not_change():
+    """Blender's slow undo, with Global Undo off, would read the whole file again."""
+    bystander = plain_object("Bystander")
+    shape_node()
+    go_to(5)
+    bpy.ops.ed.undo_push()
+    as_command(key_height)
+    close([top(), *after_each("undo redo", top)], (3, 1, 3))
+    assert bystander.name == "Bystander"
+
+
+def test_undo_history_jumps_past_derived_blocks():
+    shape_node()
+    go_to(5)
+    bpy.ops.ed.undo_push()
+    for step in (
+        lambda: setattr(node().location, "x", 1),
+        key_height,
+        lambda: api.set_pivot(node(), (1, 1, 1)),
+    ):
+        as_command(step)
+        top()
+    bpy.ops.ed.undo_history(item=1)
+    close((centre(node()), (0, 0, top())), ((1, 0, 0), (0, 0, 1)))
+    bpy.ops.ed.undo_history(item=3)
+    close((centre(node()), (0, 0, top())), ((1, 0, 0), (0, 0, 3)))

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 import bpy
 from bpy.types import Object
 
-from ..sync import refresh
 from ..core.arrays import Values
-from .checks import require_editable_node, require_numbers
 from ..properties.node import is_node, node_of
+from ..read import pose
+from .checks import editing, require_editable_node, require_numbers
 from .family import require_can_hang, set_parent
-from .primitives import PrimitiveKey, find_primitive
+from .primitives import PrimitiveKey, find_editable, is_own_mesh
 
 
 def attach_to_point(
@@ -20,18 +20,23 @@ def attach_to_point(
 
     It turns with the primitive and does not take its scale. `riders` are put on it.
     """
-    found = find_primitive(require_editable_node(obj), primitive)[0]
+    is_mesh = is_own_mesh(require_editable_node(obj), primitive)
+    found = None if is_mesh else find_editable(obj, primitive)[0]
     point, riders = require_numbers("point", point), list(riders)
     for rider in riders:
         require_can_hang(rider, obj)
-    with refresh.editing(obj):
-        empty = bpy.data.objects.new(f"{found.name} Point", None)
+    with editing(obj):
+        empty = bpy.data.objects.new(f"{(found or obj).name} Point", None)
         for collection in obj.users_collection:
             collection.objects.link(empty)
         empty.parent, empty.empty_display_type, empty.show_in_front = obj, "ARROWS", True
-        anchor = found.anchors.add()
-        anchor.empty, anchor.point = empty, point
-    with refresh.editing(*riders):
+        if found:
+            anchor = found.anchors.add()
+            anchor.empty, anchor.point = empty, point
+        else:
+            empty.location = point
+            empty.matrix_parent_inverse = pose.as_matrix(pose.into_object(obj))
+    with editing(*riders):
         for rider in riders:
             set_parent(rider, empty)
             rider.location = (0, 0, 0)

@@ -5,22 +5,15 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ..sync import refresh
-from ..core import matrices
-from ..core import rotations
-from ..core.arrays import Array
-from ..core.arrays import Values
-from ..core.arrays import floats
-from ..core.arrays import length
-from ..core.arrays import unit
-from ..read import animation
-from ..read import pose
-from .checks import SceneNodeError, require_editable_node, require_numbers
+from ..core import matrices, rotations
+from ..core.arrays import Array, Values, floats, length, unit
+from ..derive.transform import origin
 from ..properties.node import is_node, node_of
+from ..read import animation, generated, pose
+from .checks import SceneNodeError, editing, inverse_of, require_editable_node, require_numbers
 from .family import fold_into_shape
 from .nodes import add_node_above
 from .pivots import pivot_point
-from .primitives import inverse_of
 
 PISTON_CONSTRAINT = "Scene Node Piston"
 # For each axis, the Euler order that turns about it first.
@@ -38,12 +31,17 @@ def align_hinge(obj: Object, direction: Values) -> str:
     if not direction.any():
         raise SceneNodeError("A hinge's direction cannot be zero")
     inverse_of(matrices.affine(pose.linear(obj)), obj)
-    node = node_of(obj)
-    with refresh.editing(obj):
+    node, with_scale = node_of(obj), _must_fold_scale(obj, direction)
+    is_tilted = any(node.pivot_rotation) or np.count_nonzero(np.abs(unit(direction)) > 1e-6) > 1
+    if cause := is_tilted and (origin.why_fixed(obj) or origin.why_untiltable(obj)):
+        raise SceneNodeError(f"The hinge of '{obj.name}' cannot be tilted, because {cause}")
+    if with_scale and obj.modifiers and generated.is_mesh_node(obj):
+        raise SceneNodeError(f"'{obj.name}' has modifiers and an uneven scale. Give it a carrier")
+    with editing(obj):
         turns = animation.is_animated(obj, pose.rotation_path(obj))
         if not animation.is_animated(obj, "scale") and not node.derived.pivot_moves:
             before = pose.linear(obj)
-            fold_into_shape(obj, with_rotation=not turns)
+            fold_into_shape(obj, with_rotation=not turns, with_scale=with_scale)
             direction = np.linalg.solve(pose.linear(obj), before @ direction)
         axis = int(np.abs(direction).argmax())
         sign = np.sign(direction[axis])
@@ -53,6 +51,21 @@ def align_hinge(obj: Object, direction: Values) -> str:
         angles[axis] = 0  # With no twist of its own, limits read the same as the channel.
         node.pivot_rotation = angles.to_matrix().to_euler()
     return "-" * int(sign < 0) + "XYZ"[axis]
+
+
+def needs_carrier(obj: Object) -> bool:
+    """Whether a hinge on the object itself might change how it looks."""
+    is_uneven = np.ptp(pose.scale(obj)) > 1e-6 and not generated.is_shape_node(obj)
+    return bool(origin.why_fixed(obj) or (obj.modifiers and is_uneven))
+
+
+def _must_fold_scale(obj: Object, direction: Array) -> bool:
+    """An artist's mesh keeps its scale wherever the hinge's axes can do without it."""
+    if not generated.is_mesh_node(obj):
+        return True
+    is_square = np.allclose(pose.rotation(obj) @ pose.rest_hinge(obj)[:3, :3], np.eye(3), atol=1e-6)
+    is_along_axis = np.count_nonzero(np.abs(unit(direction)) > 1e-6) == 1
+    return bool(np.ptp(pose.scale(obj)) > 1e-6 and not (is_square and is_along_axis))
 
 
 def make_hinge(obj: Object, axis: str | Values = "Z", limits: Values = None) -> str:
@@ -66,7 +79,7 @@ def make_hinge(obj: Object, axis: str | Values = "Z", limits: Values = None) -> 
             raise SceneNodeError(f"axis needs 'X', 'Y', 'Z' or a direction, not {axis!r}")
         axis = rotations.euler(node.pivot_rotation)[:, "XYZ".index(axis)]
     require_hingeable(obj, limits)
-    with refresh.editing(obj):
+    with editing(obj):
         named = align_hinge(obj, axis)
         index = "XYZ".index(named[-1])
         if pose.rotation_path(obj) != "rotation_euler":
@@ -113,7 +126,7 @@ def make_piston(first: Object, second: Object) -> None:
         matrices.directions(inverse_of(pose.world_matrix(part), part), way)
         for part, way in zip(pair, (span, -span), strict=True)
     ]
-    with refresh.editing(*pair):
+    with editing(*pair):
         # Each part aims at a pin that depends only on the other's parent, so there is no cycle.
         for part, aim, pin in zip(pair, aims, (_pin(second), _pin(first)), strict=True):
             axis = align_hinge(part, unit(aim))
@@ -132,9 +145,9 @@ def _pin(part: Object) -> Object:
     return pin
 
 
-def _lock(obj: Any, free_axis: int | None) -> None:
-    obj.lock_location = obj.lock_scale = (True, True, True)
-    obj.lock_rotation = [axis != free_axis for axis in range(3)]
+def _lock(obj: Object, free_axis: int | None) -> None:
+    for name, free in (("location", None), ("scale", None), ("rotation", free_axis)):
+        setattr(obj, f"lock_{name}", [axis != free for axis in range(3)])
 
 
 def _limit(obj: Object, index: int, low: float, high: float) -> None:

@@ -1,23 +1,26 @@
 """Making nodes, and asking where they are."""
 
 import bpy
-import numpy as np
 from bpy.types import Collection, Object
 from mathutils import Matrix, Vector
 
-from ..sync import refresh
-from ..core import matrices
-from ..core.arrays import Array
 from ..core.arrays import Values
-from ..core.arrays import floats
-from ..read import pose
-from ..properties.edits import journal
-from .checks import SceneNodeError, require_no_render, require_node, require_numbers, require_object
-from ..properties.node import node_of
-from ..read.parts import local_matrices, points, read_part, read_parts
+from ..derive.copying import assign
 from ..derive.mesh import generate
+from ..derive.run import Moment, Run
 from ..derive.transform import deltas
-from .primitives import PrimitiveKey, find_primitive
+from ..properties.node import node_of
+from ..read import pose, seen_shape
+from ..read.parts import local_matrices, points, read_part
+from ..sync import refresh
+from .checks import (
+    SceneNodeError,
+    require_no_render,
+    require_node,
+    require_numbers,
+    require_object,
+)
+from .primitives import PrimitiveKey, find_primitive, is_own_mesh
 
 
 def add_node(
@@ -47,7 +50,7 @@ def add_node(
     collection = collection or _home(None if parent is None else require_object(parent))
     if collection.library or collection.override_library:
         raise SceneNodeError(f"The collection '{collection.name}' is linked from another file")
-    obj = bpy.data.objects.new(name, None) if empty else generate.new_object(name)
+    obj = bpy.data.objects.new(name, None) if empty else generate.give_mesh(None, name)
     collection.objects.link(obj)
     obj.location, obj.rotation_euler = values["location"], values["rotation"]
     obj.scale = values["scale"]
@@ -55,13 +58,13 @@ def add_node(
         obj.parent = parent
         obj.matrix_parent_inverse = pose.as_matrix(pose.into_object(parent))
     node = node_of(obj)
-    with journal.held():
+    with refresh.deferring():
         node.enabled = True
         for name in ("origin", "pivot", "pivot_rotation"):
-            deltas.assign(node, name, values[name])
-        deltas.assign(node.derived, "pivot", values["pivot"])
-        deltas.assign(node.derived, "tilt", values["pivot_rotation"])
-        deltas.write(obj)
+            assign(node, name, values[name])
+        assign(node.derived, "pivot", values["pivot"])
+        assign(node.derived, "tilt", values["pivot_rotation"])
+        deltas.write(obj, Run(Moment.MID_EDIT, True))
     return obj
 
 
@@ -80,7 +83,7 @@ def world_matrix(obj: Object, primitive: PrimitiveKey | None = None) -> Matrix:
     """W at the current frame, or MyXformMat for one of the node's primitives."""
     refresh.freshen(pose.with_ancestors([require_object(obj)]))
     world = pose.world_matrix(obj)
-    if primitive is not None:
+    if primitive is not None and not is_own_mesh(obj, primitive):
         world = world @ local_matrices([read_part(find_primitive(obj, primitive)[0])])[0]
     return pose.as_matrix(world)
 
@@ -93,27 +96,15 @@ def world_point(obj: Object, point: Values, primitive: PrimitiveKey | None = Non
 def bounds(obj: Object, primitive: PrimitiveKey | None = None) -> tuple[Vector, Vector] | None:
     """The lowest and highest corner of a node, or of one unscaled shape, if it has any vertex.
 
-    A node with no primitives takes the bounds of what rides on it.
+    A node with no shape takes the bounds of what rides on it.
     """
-    if primitive is None:
-        positions = points(read_parts(require_node(obj))[0])
-        positions = positions if len(positions) else _corners_of_children(obj)
+    if primitive is None or is_own_mesh(obj, primitive):
+        refresh.freshen([require_node(obj)])
+        positions = seen_shape.points(obj)
     else:
         part = read_part(find_primitive(obj, primitive)[0])
         positions = part.positions if part.shape != "MESH" or part.mesh else points([])
     return (Vector(positions.min(0)), Vector(positions.max(0))) if len(positions) else None
-
-
-def _corners_of_children(obj: Object) -> Array:
-    depsgraph = bpy.context.evaluated_depsgraph_get()
-    to_node = np.linalg.pinv(pose.world_matrix(obj))
-    riders = [child.evaluated_get(depsgraph) for child in obj.children_recursive]
-    boxes = [
-        matrices.points(to_node @ floats(rider.matrix_world), [c[:] for c in rider.bound_box])
-        for rider in riders
-        if any(rider.dimensions[:])
-    ]
-    return np.concatenate([np.empty((0, 3)), *boxes])
 
 
 def _home(parent: Object | None) -> Collection:

@@ -8,26 +8,31 @@ from bpy.types import Object
 from mathutils import Vector
 
 from .. import compat
-from ..sync import refresh
-from ..core import matrices
-from ..core import sampling
-from ..core.arrays import Array
-from ..core.arrays import Values
-from ..core.arrays import floats
-from ..read import animation
-from ..read import ground
-from ..read import parts
-from ..read import pose
-from ..properties.edits import Moment, journal
-from .checks import SceneNodeError, require_editable_node, require_number, require_numbers
-from ..read.motion import PIVOT, Motion, first_motion, pivot_curves
-from ..properties.node import NEVER, node_of
+from ..core import matrices, sampling
+from ..core.arrays import Array, Values, floats
 from ..derive.animation import keys
 from ..derive.mesh import placing
+from ..derive.run import Moment
+from ..derive.transform import deltas, origin, pivot_keys
+from ..properties.node import NEVER, node_of
+from ..read import animation, generated, parts, pose, seen_shape
+from ..read.motion import PIVOT, Motion, artists_deltas, first_motion, pivot_curves
+from ..sync import refresh
+from .checks import (
+    SceneNodeError,
+    editing,
+    inverse_of,
+    require_editable_node,
+    require_no_render,
+    require_number,
+    require_numbers,
+)
+from .family import space_of
 from .nodes import bounds, world_matrix
-from .primitives import PrimitiveKey, find_primitive, inverse_of
+from .primitives import PrimitiveKey, find_editable, find_primitive, is_own_mesh
 
 _LEAVE_ROTATION_ALONE = {"COPY_LOCATION", "LIMIT_LOCATION", "LIMIT_DISTANCE", "FLOOR"}
+_ACT_AS_PARENTS = {"CHILD_OF", "ARMATURE", "FOLLOW_PATH"}
 
 
 def set_pivot(
@@ -38,10 +43,10 @@ def set_pivot(
     With `keep_motion`, a node's location is keyed so that every other frame stays as it is too.
     """
     require_editable_node(obj)
-    point = floats(require_numbers("point", point))
+    point = floats(np.array(require_numbers("point", point), np.float32))  # As it will be stored.
     if primitive is not None:
-        found = find_primitive(obj, primitive)[0]
-        with refresh.editing(obj):
+        found = find_editable(obj, primitive)[0]
+        with editing(obj):
             position = parts.local_matrices([parts.read_part(found)])[0, :3, 3]
             found.pivot = point
             placing.slide_to(found, position)
@@ -51,13 +56,20 @@ def set_pivot(
     keep_motion = keep_motion and animation.is_animated(obj, pose.rotation_path(obj), "scale")
     if keep_motion and animation.drivers(obj, pose.rotation_path(obj), "scale", "location"):
         raise SceneNodeError(f"'{obj.name}' has drivers, so its motion cannot be kept as keys")
-    node = node_of(obj)
-    with refresh.editing(obj):
+    node, obstacle = node_of(obj), origin.why_fixed(obj)
+    is_turned_by_others = pose.constraints(obj) or animation.drivers(obj, "rotation_", "scale")
+    if obstacle and (is_turned_by_others or obj.rigid_body or artists_deltas(obj)):
+        raise SceneNodeError(f"The pivot of '{obj.name}' cannot move, because {obstacle}")
+    if animation.drivers(obj, "delta_location"):
+        raise SceneNodeError(
+            f"The Delta Location of '{obj.name}' is driven, so its pivot must stay"
+        )
+    with editing(obj):
         # A keyed pivot is changed like any keyed property, and its compensation holds the node.
         if not node.derived.pivot_is_keyed:
             step = floats(node.pivot) - point
-            linear = _first_linear(obj) if node.roll_on_ground else pose.linear(obj)
-            node.origin = floats(node.origin) + step - linear @ step
+            linear = _first_linear(obj) if node.roll_on_ground else _shown_linear(obj)
+            _add_to_origin(obj, step - linear @ step, node.derived.pivot if obstacle else point)
             if keep_motion and not node.roll_on_ground:
                 _rewrite_location(obj, step)
         node.pivot = point
@@ -65,12 +77,21 @@ def set_pivot(
         node.derived.moved_on_frame = NEVER
 
 
+def _add_to_origin(obj: Object, shift: Array, rest_pivot: Values) -> None:
+    """It works from the delta, which is more exact than `origin` for a shape far from its own."""
+    node = node_of(obj)
+    pivot_keys.remember_move(obj, floats(node.pivot))
+    node.derived.moved_origin_by = shift + node.derived.moved_origin_by
+    node.origin = exact = floats(node.derived.delta_location) - node.derived.pivot + shift
+    deltas.move_to(obj, exact + rest_pivot)
+
+
 def pivot_point(obj: Object, primitive: PrimitiveKey | None = None) -> Vector:
     """Where the pivot is in the world. That of a rolling node is its contact with the ground."""
     world = world_matrix(obj, primitive)
-    return world @ Vector(
-        ground.local_pivot(obj) if primitive is None else find_primitive(obj, primitive)[0].pivot
-    )
+    if primitive is None or is_own_mesh(obj, primitive):
+        return world @ Vector(seen_shape.local_pivot(obj))
+    return world @ Vector(find_primitive(obj, primitive)[0].pivot)
 
 
 def snap_pivots(
@@ -92,7 +113,7 @@ def snap_pivots(
     targets = []
     for obj in map(require_editable_node, objects):
         primitive = node_of(obj).active_primitive if active_primitive else None
-        if active_primitive and not primitive:
+        if active_primitive and not (primitive and generated.is_shape_node(obj)):
             raise SceneNodeError(f"'{obj.name}' has no primitives")
         if side is None:
             point = to_local(obj, require_numbers("world", world), primitive)
@@ -102,7 +123,7 @@ def snap_pivots(
         else:
             raise SceneNodeError(f"'{obj.name}' has no shape, so it has no sides")
         targets.append((obj, primitive, point))
-    with refresh.editing(*objects):
+    with editing(*objects):
         for obj, primitive, point in targets:
             set_pivot(obj, point, primitive=primitive, keep_motion=keep_motion)
 
@@ -121,8 +142,9 @@ def key_pivot(
         bpy.context.scene.frame_current_final if frame is None else require_number("frame", frame)
     )
     # Nothing is evaluated here, so that a script's many keys cost one bake between them.
-    refresh.update([obj], Moment.MID_EDIT)
-    with journal.held():
+    require_no_render()
+    with refresh.deferring():
+        refresh.update([obj], Moment.MID_EDIT)
         point = point or node_of(obj).pivot[:]
         clip = keys.own_clip(obj)
         frame = clip.frame_of(frame)
@@ -149,6 +171,8 @@ def require_keyable(obj: Object) -> None:
         cause = f"the constraint '{constraints[0].name}' decides its rotation"
     elif animation.drivers(obj, turn, "scale", PIVOT):
         cause = "a driver decides its rotation, scale or pivot"
+    elif artists_deltas(obj):
+        cause = "its Delta Location is animated"
     elif obj.rigid_body and not obj.rigid_body.kinematic:
         cause = "physics decides its rotation"
     elif node_of(obj).roll_on_ground:
@@ -160,6 +184,15 @@ def require_keyable(obj: Object) -> None:
     raise SceneNodeError(f"The pivot of '{obj.name}' cannot be keyed, because {cause}")
 
 
+def _shown_linear(obj: Object) -> Array:
+    """M, after any constraints or keyed deltas that turn the node about its origin."""
+    kinds = {constraint.type for constraint in pose.constraints(obj)}
+    is_turned = kinds - _LEAVE_ROTATION_ALONE or animation.is_animated(obj, "delta_rotation")
+    if not is_turned or kinds & _ACT_AS_PARENTS:
+        return pose.linear(obj)
+    return (np.linalg.pinv(space_of(obj)) @ pose.world_matrix(obj))[:3, :3]
+
+
 def _first_linear(obj: Object) -> Array:
     """Rolling starts from the first keyed pose, so that is the one to hold in place."""
     motion = first_motion(obj)
@@ -169,7 +202,7 @@ def _first_linear(obj: Object) -> Array:
 def _rewrite_location(obj: Object, step: Array) -> None:
     """The origin has made up for the pivot's step at this frame. This does so at the others."""
     now = pose.linear(obj)
-    for clip in animation.clips(obj):
+    for clip in animation.distinct_clips(obj):
         if not Motion(obj, clip).curves:
             continue
         motion = Motion(obj, keys.made_private(clip), "location")
@@ -182,4 +215,4 @@ def _rewrite_location(obj: Object, step: Array) -> None:
         samples = sampling.follow(
             location, motion.frames(), 2e-4 * float(np.linalg.norm(step)) or 1
         )
-        keys.write_track(clip.holder, keys.Track("location", *samples), "Object Transforms")
+        keys.write_samples(clip.holder, keys.channels("location", 3), samples, "Object Transforms")

@@ -1,35 +1,37 @@
 """Surfaces: their layers, their shaders, and baking a placement into UVs."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 import bpy
 import numpy as np
 from bpy.types import Image, Material, Object, Text
 
-from ..sync import refresh
 from ..core import matrices
+from ..core.arrays import Values
 from ..core.decomposition import decompose
-from ..render import shaders
-from ..read import animation
-from ..read import meshes
-from ..properties.edits import journal
-from .checks import SceneNodeError, require_editable_node
-from ..read.appearance import Layer, find_image, image_key, read_appearance
-from ..read.parts import DEFAULT_GREY, WHITE
+from ..derive.animation import data_paths
+from ..derive.material import surfaces
+from ..derive.mesh import placing
 from ..properties.stamps import is_color_variant
 from ..properties.surface import MOST_LAYERS, PLACEMENT, Surface, SurfaceLayer, surface_of
-from ..derive.animation import data_paths
-from ..derive.mesh import placing
-from ..derive.material import surfaces
+from ..read import animation, meshes
+from ..read.appearance import Layer, find_image, image_key, read_appearance
+from ..read.meshes import mesh_of
+from ..read.parts import DEFAULT_GREY, WHITE
+from ..render import shaders
+from ..sync import refresh
+from .checks import SceneNodeError, editing, require_editable_node
 from .fields import checked_fields
-from .primitives import PrimitiveKey, find_primitive
+from .primitives import PrimitiveKey, find_editable, is_own_mesh
 
 SHADER_EXAMPLES = ("starter", "toon", "rim_light", "vertex_wave")
 PLACED_UV_MAP = "Placed"
+Group = TypeVar("Group", Surface, SurfaceLayer)
 
 
-def add_surface(name: str = "Surface", **fields: Any) -> Material:
+def add_surface(name: str = "Surface", **fields: object) -> Material:
     """A new material. Takes any `Surface` field."""
     fields = checked_fields(Surface, {"color": WHITE} | fields)
     material = bpy.data.materials.new(name)
@@ -38,7 +40,7 @@ def add_surface(name: str = "Surface", **fields: Any) -> Material:
 
 
 def add_layer(
-    material: Material, image: Image | str | Path | None = None, **fields: Any
+    material: Material, image: Image | str | Path | None = None, **fields: object
 ) -> SurfaceLayer:
     """An image layer, or a checker if there is no image. Takes any `SurfaceLayer` field.
 
@@ -49,8 +51,8 @@ def add_layer(
     inherited = None if surface.decides_color else read_appearance(material)
     if len(inherited.layers if inherited else surface.layers) >= MOST_LAYERS:
         raise SceneNodeError(f"'{material.name}' has {MOST_LAYERS} layers, which is the limit")
-    fields["image"] = load_image(image)
-    with journal.held():
+    fields["image"] = None if image is None else load_image(image)
+    with refresh.deferring():
         if inherited:
             surface.color = inherited.color
             surface.use_vertex_colors = inherited.vertex_colors is not None
@@ -63,7 +65,7 @@ def add_layer(
 def remove_layer(material: Material, index: int) -> None:
     surface = _require_layer(material, index)
     data_paths.remove(surface.layers, index)
-    journal.record(material)
+    refresh.on_edit(material)
 
 
 def reorder_layer(material: Material, index: int, position: int) -> None:
@@ -71,7 +73,7 @@ def reorder_layer(material: Material, index: int, position: int) -> None:
     surface = _require_layer(material, index)
     data_paths.move(surface.layers, index, position)
     surface.active_index = position
-    journal.record(material)
+    refresh.on_edit(material)
 
 
 def new_shader(material: Material, example: str = "starter") -> Text:
@@ -89,24 +91,33 @@ def new_shader(material: Material, example: str = "starter") -> Text:
 def texture_primitive(
     obj: Object, primitive: PrimitiveKey, image: Image | str | Path
 ) -> SurfaceLayer:
-    """Gives one primitive a surface of its own that shows an image."""
-    found = find_primitive(require_editable_node(obj), primitive)[0]
+    """Gives one primitive, or a mesh node's mesh, a surface of its own that shows an image."""
+    if is_own_mesh(require_editable_node(obj), primitive):
+        has_uvs = bool(mesh_of(obj).uv_layers)
+    else:
+        found = find_editable(obj, primitive)[0]
+        has_uvs = found.shape != "MESH" or bool(found.mesh and found.mesh.uv_layers)
     loaded = load_image(image)
-    with refresh.editing(obj):
-        layer = add_layer(add_surface(Path(loaded.name).stem), loaded)
-        has_uvs = found.shape != "MESH" or (found.mesh and found.mesh.uv_layers)
-        layer.mapping = "UV" if has_uvs else "BOX"
-        found.material, found.color = layer.id_data, WHITE
-    return layer
+    with editing(obj):
+        material = give_surface(obj, primitive, Path(loaded.name).stem, color=WHITE)
+        return add_layer(material, loaded, mapping="UV" if has_uvs else "BOX")
 
 
-def give_surface(obj: Object, primitive: PrimitiveKey) -> Material:
-    found = find_primitive(require_editable_node(obj), primitive)[0]
-    with refresh.editing(obj):
-        found.material = add_surface()
-        if found.color[:] == DEFAULT_GREY:
-            found.color = WHITE
-    return found.material
+def give_surface(
+    obj: Object, primitive: PrimitiveKey = 0, name: str = "Surface", *, color: Values = None
+) -> Material:
+    """A new surface for a primitive, or for the active material slot of a mesh node."""
+    is_mesh = is_own_mesh(require_editable_node(obj), primitive)
+    found = None if is_mesh else find_editable(obj, primitive)[0]
+    with editing(obj):
+        material = add_surface(name)
+        if found is None:
+            obj.active_material = material
+            return material
+        found.material = material
+        if color or found.color[:] == DEFAULT_GREY:
+            found.color = color or WHITE
+    return material
 
 
 def apply_placement(obj: Object, primitive: PrimitiveKey = 0, layer: int = 0) -> None:
@@ -115,7 +126,7 @@ def apply_placement(obj: Object, primitive: PrimitiveKey = 0, layer: int = 0) ->
     The copy gets a material of its own that reads that map unplaced, so the picture is the same.
     The original UVs and placement are kept, for doing it again and for `reset_placement`.
     """
-    found = find_primitive(require_editable_node(obj), primitive)[0]
+    found = find_editable(obj, primitive)[0]
     original = found.unplaced.material or found.material
     source = _require_layer(original, layer).layers[layer]
     if source.mapping == "BOX" or animation.is_animated(
@@ -126,12 +137,12 @@ def apply_placement(obj: Object, primitive: PrimitiveKey = 0, layer: int = 0) ->
         found.mesh and (source.uv_map or meshes.default_uv_map(found.mesh)) in found.mesh.uv_layers
     ):
         raise SceneNodeError(f"'{found.name}' has no such UV map")
-    with refresh.editing(obj):
+    with editing(obj):
         if not found.unplaced.material:
             found.unplaced.material = original
             placing.turn_into_mesh(found, np.eye(4))
         mesh, old = found.mesh, found.material
-        uvs = meshes.attribute(mesh, source.uv_map or meshes.default_uv_map(mesh))
+        uvs = meshes.required(mesh, source.uv_map or meshes.default_uv_map(mesh))
         placed = mesh.uv_layers.get(PLACED_UV_MAP) or mesh.uv_layers.new(name=PLACED_UV_MAP)
         placed.uv.foreach_set(
             "vector", matrices.points(source.matrix, uvs).astype(np.float32).ravel()
@@ -147,11 +158,11 @@ def apply_placement(obj: Object, primitive: PrimitiveKey = 0, layer: int = 0) ->
 
 def reset_placement(obj: Object, primitive: PrimitiveKey = 0) -> None:
     """Goes back to placing on the GPU, from the original UVs."""
-    found = find_primitive(require_editable_node(obj), primitive)[0]
+    found = find_editable(obj, primitive)[0]
     if not found.unplaced.material:
         raise SceneNodeError(f"'{found.name}' has had no placement applied")
     old = found.material
-    with refresh.editing(obj):
+    with editing(obj):
         found.material, found.unplaced.material = found.unplaced.material, None
         if found.mesh and (placed := found.mesh.uv_layers.get(PLACED_UV_MAP)):
             found.mesh.uv_layers.remove(placed)
@@ -164,20 +175,20 @@ def _discard(material: Material | None) -> None:
         bpy.data.materials.remove(material)
 
 
-def _fill(group: Any, fields: dict[str, Any]) -> Any:
-    with journal.held():
+def _fill(group: Group, fields: Mapping[str, object]) -> Group:
+    with refresh.deferring():
         for name, value in fields.items():
             setattr(group, name, value)
-    journal.record(group.id_data)
+    refresh.on_edit(group.id_data)
     return group
 
 
-def _fields_of(layer: Layer) -> dict[str, Any]:
+def _fields_of(layer: Layer) -> dict[str, object]:
     location, rotation, scale, _ = decompose(
         matrices.affine(matrices.affine(layer.matrix[:2, :2]), (*layer.matrix[:2, 2], 0))
     )
     return {
-        "image": bpy.data.images[layer.image],
+        "image": layer.image and bpy.data.images.get(layer.image),
         "blend": "MULTIPLY",
         "offset": location[:2],
         "rotation": np.arctan2(rotation[1, 0], rotation[0, 0]),
@@ -186,8 +197,9 @@ def _fields_of(layer: Layer) -> dict[str, Any]:
     } | {name: getattr(layer, name) for name in ("uv_map", "wrap", "cutout", "pixelated")}
 
 
-def load_image(image: Image | str | Path | None) -> Image | None:
-    if image is None or isinstance(image, Image):
+def load_image(image: Image | str | Path) -> Image:
+    """Refuses a file that Blender cannot read as a picture."""
+    if isinstance(image, Image):
         return image
     try:
         loaded = bpy.data.images.load(str(image), check_existing=True)
@@ -200,7 +212,7 @@ def load_image(image: Image | str | Path | None) -> Image | None:
     return loaded
 
 
-def _require_surface(material: Any) -> Surface:
+def _require_surface(material: Material) -> Surface:
     if not isinstance(material, Material) or is_color_variant(material):
         raise SceneNodeError(f"Expected a material of your own, not {material!r}")
     surface = surface_of(material)
@@ -211,7 +223,7 @@ def _require_surface(material: Any) -> Surface:
     return surface
 
 
-def _require_layer(material: Any, index: int) -> Surface:
+def _require_layer(material: Material, index: int) -> Surface:
     surface = _require_surface(material)
     if index not in range(len(surface.layers)):
         raise SceneNodeError(f"'{material.name}' has no layer {index!r}")

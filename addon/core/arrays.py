@@ -1,5 +1,6 @@
 """Array types and the few helpers that every core module needs."""
 
+import hashlib
 from typing import Any
 
 import numpy as np
@@ -48,3 +49,13 @@ def perpendicular(vectors: Values) -> Array:
 
 def transposed(matrices: Array) -> Array:
     return np.swapaxes(matrices, -1, -2)
+
+
+def digest(*parts: object) -> str:
+    """A short hash of arrays, and of anything else that has a stable repr."""
+    hasher = hashlib.sha1(usedforsecurity=False)
+    for part in parts:
+        hasher.update(
+            np.ascontiguousarray(part).data if isinstance(part, np.ndarray) else repr(part).encode()
+        )
+    return hasher.hexdigest()[:16]

@@ -4,14 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from . import matrices
-from . import rotations
-from .arrays import Array
-from .arrays import Values
-from .arrays import floats
-from .arrays import length
-from .arrays import transposed
-from .arrays import unit
+from . import matrices, rotations
+from .arrays import Array, Values, floats, length, transposed, unit
 
 SHEAR_TOLERANCE = 1e-5
 

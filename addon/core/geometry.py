@@ -7,9 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import matrices
-from .arrays import Array
-from .arrays import Values
-from .arrays import unit
+from .arrays import Array, Values, unit
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from .arrays import Array
-from .arrays import Values
+from .arrays import Array, Values
 
 ROOT = -1
 _MOST_LEVELS = 64

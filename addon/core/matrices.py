@@ -5,13 +5,7 @@ from functools import reduce
 import numpy as np
 
 from . import rotations
-from .arrays import Array
-from .arrays import Values
-from .arrays import floats
-from .arrays import reals
-from .arrays import stack_of
-from .arrays import transposed
-from .arrays import unit
+from .arrays import Array, Values, floats, reals, stack_of, transposed, unit
 
 ORDERS = ("TRS", "TSR", "RTS", "RST", "STR", "SRT")
 
@@ -103,8 +97,8 @@ def node_local(offset: Values, linear: Array, pivot: Values) -> Array:
 
 def normal_matrix(matrix: Array) -> Array:
     """The inverse transpose times |det|: the same directions, and finite at zero scale."""
-    x, y, z = (matrix[..., :3, column] for column in range(3))
-    cofactors = np.stack([np.cross(y, z), np.cross(z, x), np.cross(x, y)], axis=-1)
+    tiled = matrix[..., [1, 2, 0, 1], :][..., [1, 2, 0, 1]]  # From the next row and column on.
+    cofactors = tiled[..., :3, :3] * tiled[..., 1:, 1:] - tiled[..., :3, 1:] * tiled[..., 1:, :3]
     return cofactors * np.where(is_mirrored(matrix), -1.0, 1.0)[..., None, None]
 
 

@@ -9,11 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from . import matrices
-from .arrays import Array
-from .arrays import Values
-from .arrays import floats
-from .arrays import length
-from .arrays import transposed
+from .arrays import Array, Values, floats, length, transposed
 
 _LARGEST_ROLL_STEP = 0.006  # Radians. The error in distance is of the order of its square.
 _MOST_ROLL_STEPS = 2_000_000

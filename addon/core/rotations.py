@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from .arrays import Array
-from .arrays import Values
-from .arrays import floats
-from .arrays import identity
-from .arrays import length
-from .arrays import perpendicular
-from .arrays import reals
-from .arrays import stack_of
-from .arrays import transposed
-from .arrays import unit
+from .arrays import (
+    Array,
+    Values,
+    floats,
+    identity,
+    length,
+    perpendicular,
+    reals,
+    stack_of,
+    transposed,
+    unit,
+)
 
 
 def euler(angles: Values, order: str = "XYZ") -> Array:

@@ -11,14 +11,8 @@ from math import pi, tau
 import numpy as np
 
 from . import rotations
-from .arrays import Array
-from .arrays import Values
-from .arrays import floats
-from .arrays import unit
-from .geometry import Faces
-from .geometry import Geometry
-from .geometry import grid
-from .geometry import weld
+from .arrays import Array, Values, floats, unit
+from .geometry import Faces, Geometry, grid, weld
 
 
 def cube(*, bevel: float = 0.0, bevel_segments: int = 4, smooth: bool = True) -> Geometry:

@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array
-from .arrays import length
-from .arrays import unit
+from .arrays import Array, length, unit
 
 _FLAT = np.cos(np.radians(1))
 _CREASE = np.cos(np.radians(20))
@@ -22,7 +20,7 @@ class Feature(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Terrain:
+class SnapMesh:
     positions: Array
     edges: Array  # Pairs of vertices.
     corner_vertices: Array

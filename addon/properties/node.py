@@ -1,6 +1,6 @@
 """`SceneNode`, which lives on `Object.scene_node`."""
 
-from typing import Any
+from typing import cast
 
 from bpy.props import (
     BoolProperty,
@@ -15,10 +15,8 @@ from bpy.types import Object, PropertyGroup
 
 from .edits import HIDDEN, KEYABLE, STATIC
 from .primitive import NodePrimitive
+from .stamps import FORMAT_VERSION, MeshStamp, stored
 
-FORMAT_VERSION = 2
-NOT_EDITED = -1
-EDITOR_MARK = "scene_node_stand_in"
 NEVER = -1e9  # A frame.
 
 
@@ -26,29 +24,42 @@ class DerivedState(PropertyGroup):
     """What was last written to the object. It tells our writes from everybody else's."""
 
     version: IntProperty(**HIDDEN)
+    problem: StringProperty(**HIDDEN)  # Shown in the panel.
+
     pivot: FloatVectorProperty(**HIDDEN)  # The rest pivot, where the object's origin is.
     tilt: FloatVectorProperty(**HIDDEN)
     delta_location: FloatVectorProperty(**HIDDEN)
     delta_rotation_euler: FloatVectorProperty(**HIDDEN)
     delta_rotation_quaternion: FloatVectorProperty(size=4, default=(1, 0, 0, 0), **HIDDEN)
     rotation_mode: StringProperty(default="XYZ", **HIDDEN)
-    recipe: StringProperty(**HIDDEN)  # That of the mesh which the object was given.
-    link_count: IntProperty(**HIDDEN)
+
     pivot_is_keyed: BoolProperty(**HIDDEN)
-    pivot_moves: BoolProperty(**HIDDEN)  # Keyed or rolling, so `delta_location` changes with time.
+    pivot_is_driven: BoolProperty(**HIDDEN)
+    pivot_moves: BoolProperty(**HIDDEN)  # It is away from the origin, so `delta_location` varies.
+    still_offset: FloatVectorProperty(**HIDDEN)  # From the rest pivot to the one last set by hand.
     curves: StringProperty(**HIDDEN)  # What the derived curves were made from.
     pivot_drivers: StringProperty(**HIDDEN)  # What the constraints of a driven pivot follow.
     shape: StringProperty(**HIDDEN)  # What rolls.
-    primitive_keys: StringProperty(**HIDDEN)  # The curves that the pose departs from.
-    is_posed: BoolProperty(**HIDDEN)  # The mesh shows keyed primitives as set by hand.
-    # The pivot and origin before the latest move, for the first key of the pivot.
+    # The pivot before its latest move, and what that added to `origin`, for the first key.
     moved_on_frame: FloatProperty(default=NEVER, **HIDDEN)
     moved_from: FloatVectorProperty(**HIDDEN)
-    moved_from_origin: FloatVectorProperty(**HIDDEN)
-    edited_index: IntProperty(default=NOT_EDITED, **HIDDEN)  # The primitive in Edit Mode.
-    problem: StringProperty(**HIDDEN)  # Shown in the panel.
+    moved_origin_by: FloatVectorProperty(**HIDDEN)
+    keyed_offset: FloatVectorProperty(**HIDDEN)  # Takes that off again while there are keys.
+    before_bake: StringProperty(**HIDDEN)  # See `baking`.
 
-    def store(self, **values: Any) -> None:
+    recipe: StringProperty(**HIDDEN)  # That of the generated mesh that is this node's.
+    accepted: PointerProperty(type=MeshStamp, **HIDDEN)  # See `generated.stamp_for`.
+    link_count: IntProperty(**HIDDEN)
+    primitive_keys: StringProperty(**HIDDEN)  # The curves that the pose departs from.
+    is_posed: BoolProperty(**HIDDEN)  # The mesh shows keyed primitives as set by hand.
+    edited_index: IntProperty(default=-1, **HIDDEN)  # Only `versioning` reads it.
+
+    @property
+    def has_accepted(self) -> bool:
+        """Merely reading a group stores a blank one, as a library override does."""
+        return self.is_property_set("accepted") and bool(self.accepted.faces)
+
+    def store(self, **values: object) -> None:
         """Writes only what differs. Each stored property adds to every save and undo step."""
         for name, value in values.items():
             if getattr(self, name) != value:
@@ -111,8 +122,8 @@ class SceneNode(PropertyGroup):
         return len(primitives) + len(links)
 
 
-def node_of(obj: Any) -> SceneNode:
-    return obj.scene_node
+def node_of(obj: Object) -> SceneNode:
+    return cast(SceneNode, stored(obj))
 
 
 def is_node(obj: Object | None) -> bool:
@@ -120,6 +131,10 @@ def is_node(obj: Object | None) -> bool:
     return obj is not None and obj.is_property_set("scene_node") and node_of(obj).enabled
 
 
-def is_stand_in(obj: Object) -> bool:
-    """Whether it holds one of its parent's primitives for Edit Mode."""
-    return obj.get(EDITOR_MARK) is not None
+def why_locked(obj: Object) -> str:
+    """Why nothing may be written to an object, or ""."""
+    if obj.library:
+        return f"'{obj.name}' is linked from another file. Make it local or override it first"
+    if obj.is_property_set("scene_node") and node_of(obj).derived.version > FORMAT_VERSION:
+        return f"'{obj.name}' was saved by a newer Scene Node. Update the add-on to edit it"
+    return ""

@@ -17,11 +17,10 @@ from bpy.props import (
 from bpy.types import Material, Mesh, Object, PropertyGroup
 
 from ..core import shapes
-from ..core.arrays import Array
-from ..core.arrays import floats
+from ..core.arrays import Array, Values, floats
 from ..core.matrices import ORDERS
-from ..read import meshes
 from .edits import KEYABLE, STATIC
+from .stamps import recipe_of
 
 MOST_STEPS = 512
 # The numbers are stored in files.
@@ -35,14 +34,13 @@ SHAPES = (
     ("PLANE", "Plane", "A flat grid", "MESH_GRID", 6),
     ("MESH", "Mesh", "A mesh of your own, which is never altered", "MESH_DATA", 7),
 )
-SHAPE_ICONS = {shape[0]: shape[3] for shape in SHAPES}
 _ORDERS = [
     (order, " · ".join(order), f"{order[2]} acts first, then {order[1]}, then {order[0]}", number)
     for number, order in enumerate(ORDERS)
 ]
 
 
-def _steps(name: str, description: str, default: int, least: int) -> Any:
+def _steps(name: str, description: str, default: int, least: int) -> object:
     return IntProperty(
         name=name,
         description=description,
@@ -54,7 +52,7 @@ def _steps(name: str, description: str, default: int, least: int) -> Any:
     )
 
 
-def _fraction(name: str, description: str, default: float, least: float = 0.0) -> Any:
+def _fraction(name: str, description: str, default: float, least: float = 0.0) -> object:
     return FloatProperty(
         name=name,
         description=description,
@@ -66,23 +64,25 @@ def _fraction(name: str, description: str, default: float, least: float = 0.0) -
     )
 
 
-def _is_users_mesh(_primitive: Any, mesh: Any) -> bool:
-    return not (mesh.is_property_set("scene_node") and mesh.scene_node.recipe)
+def _is_artists_mesh(_primitive: "NodePrimitive", mesh: Mesh) -> bool:
+    return not recipe_of(mesh)
 
 
-def _extent(primitive: Any) -> Array:
+def _extent(primitive: "NodePrimitive") -> Array:
     if primitive.shape != "MESH":
         positions = shapes.build(primitive.shape, primitive.parameters).positions
     else:
-        positions = meshes.positions(primitive.mesh) if primitive.mesh else np.empty((0, 3))
+        positions = np.empty((len(primitive.mesh.vertices) if primitive.mesh else 0, 3), np.float32)
+        if len(positions):
+            primitive.mesh.attributes["position"].data.foreach_get("vector", positions.ravel())
     return np.ptp(positions, axis=0) if len(positions) else np.zeros(3)
 
 
-def _get_size(primitive: Any) -> list[float]:
+def _get_size(primitive: "NodePrimitive") -> list[float]:
     return (_extent(primitive) * np.abs(primitive.scale)).tolist()
 
 
-def _set_size(primitive: Any, size: Any) -> None:
+def _set_size(primitive: "NodePrimitive", size: Values) -> None:
     extent, scale = _extent(primitive), floats(primitive.scale)
     primitive.scale = np.divide(np.copysign(size, scale), extent, out=scale, where=extent > 0)
 
@@ -100,7 +100,6 @@ class Anchor(PropertyGroup):
     point: FloatVectorProperty(
         name="Point", description="The point, on the unscaled shape", subtype="XYZ", **STATIC
     )
-    recipe: StringProperty(options={"HIDDEN"})
 
 
 class NodePrimitive(PropertyGroup):
@@ -109,7 +108,7 @@ class NodePrimitive(PropertyGroup):
     )
     shape: EnumProperty(name="Shape", description="What to draw", items=SHAPES, **STATIC)
     mesh: PointerProperty(
-        type=Mesh, name="Mesh", description="The mesh to draw", poll=_is_users_mesh, **KEYABLE
+        type=Mesh, name="Mesh", description="The mesh to draw", poll=_is_artists_mesh, **KEYABLE
     )
 
     segments: _steps("Segments", "Steps around the Z axis", 32, 3)

@@ -1,18 +1,18 @@
 """Tool and overlay settings, which live on `Scene.scene_node`."""
 
-from typing import Any
+from typing import cast
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty
-from bpy.types import PropertyGroup, Text
+from bpy.types import Context, PropertyGroup, Scene, Text
 
-from .node import node_of
+from .stamps import stored
 
 
-def _switch(name: str, description: str, *, default: bool = False) -> Any:
+def _switch(name: str, description: str, *, default: bool = False) -> object:
     return BoolProperty(name=name, description=description, default=default, options=set())
 
 
-def _on_step(settings: Any, _context: Any) -> None:
+def _on_step(settings: "SceneSettings", _context: Context) -> None:
     settings.show_step = True
 
 
@@ -66,11 +66,5 @@ class SceneSettings(PropertyGroup):
     notes: PointerProperty(type=Text, name="Notes", description="A text to show in the viewport")
 
 
-def settings_of(scene: Any) -> SceneSettings:
-    return scene.scene_node
-
-
-def inspected_primitive(context: Any) -> int | None:
-    node = node_of(context.object)
-    is_wanted = settings_of(context.scene).inspect == "PRIMITIVE" and node.primitives
-    return min(node.active_index, len(node.primitives) - 1) if is_wanted else None
+def settings_of(scene: Scene) -> SceneSettings:
+    return cast(SceneSettings, stored(scene))

@@ -1,7 +1,7 @@
 """`Surface`, which lives on `Material.scene_node`."""
 
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import bpy
 from bpy.props import (
@@ -17,10 +17,10 @@ from bpy.props import (
 from bpy.types import Image, Material, PropertyGroup, Text
 
 from .. import compat
-from ..core import glsl
-from ..core import matrices
+from ..core import glsl, matrices
 from ..core.arrays import Array
 from .edits import HIDDEN, KEYABLE, STATIC
+from .stamps import stored
 
 MOST_LAYERS = 4
 # Attributes of real meshes.
@@ -30,12 +30,12 @@ NORMAL_ATTRIBUTES = {"NONE": "Shape Normal", "MODEL": "Model Normal"}
 PLACEMENT = ("offset", "rotation", "scale", "pivot")
 
 
-def _choice(name: str, description: str, *items: tuple[str, str, str]) -> Any:
+def _choice(name: str, description: str, *items: tuple[str, str, str]) -> object:
     """Files store the position of the choice, so new ones go last."""
     return EnumProperty(name=name, description=description, items=items, **STATIC)
 
 
-def _pair(name: str, description: str, default: float) -> Any:
+def _pair(name: str, description: str, default: float) -> object:
     return FloatVectorProperty(
         name=name,
         description=description,
@@ -48,7 +48,7 @@ def _pair(name: str, description: str, default: float) -> Any:
     )
 
 
-def _color(name: str, description: str, *default: float) -> Any:
+def _color(name: str, description: str, *default: float) -> object:
     return FloatVectorProperty(
         name=name,
         description=description,
@@ -199,6 +199,11 @@ class Surface(PropertyGroup):
     def has_shader(self) -> bool:
         return bool(self.shader or self.shader_file)
 
+    @property
+    def is_in_use(self) -> bool:
+        """Whether it differs from the material's own nodes."""
+        return self.decides_color or self.has_shader or self.mode != "LIT"
+
     def read_shader(self) -> glsl.Shader:
         if self.shader:
             return glsl.parse(self.shader.as_string())
@@ -209,8 +214,8 @@ class Surface(PropertyGroup):
             raise glsl.ShaderError(f"{path} cannot be read: {error.strerror}") from error
 
 
-def surface_of(material: Any) -> Surface:
-    return material.scene_node
+def surface_of(material: Material) -> Surface:
+    return cast(Surface, stored(material))
 
 
 def has_surface(material: Material | None) -> bool:
@@ -219,7 +224,7 @@ def has_surface(material: Material | None) -> bool:
 
 def attributes_read(material: Material | None) -> set[str]:
     """Those that a mesh may not have."""
-    if not has_surface(material):
+    if not (material and has_surface(material)):
         return set()
     surface = surface_of(material)
     found = {BOX_UV_MAP for layer in surface.layers if layer.mapping == "BOX"}
@@ -234,5 +239,5 @@ def attributes_read(material: Material | None) -> set[str]:
 
 def exported_uv_map(material: Material | None) -> str:
     """That of the lowest image, which is the one that FBX and OBJ get. "" is the default map."""
-    layers = surface_of(material).shown_layers if has_surface(material) else ()
+    layers = surface_of(material).shown_layers if material and has_surface(material) else ()
     return next((layer.uv_name for layer in layers if layer.kind == "IMAGE"), "")

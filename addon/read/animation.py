@@ -1,18 +1,21 @@
 """Reading the curves that animate a data-block, whether from its action or its NLA strips."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import bpy
 import numpy as np
-from bpy.types import ID, Action, AnimData, FCurve
+from bpy.types import ID, Action, AnimData, Driver, FCurve, NlaStrip
 
 from .. import compat
-from ..core.arrays import Array
+from ..core.arrays import Array, Values, digest
 from .lookup import column
-from .meshes import digest
 from .rna import settings
 
+if TYPE_CHECKING:
+    from bpy.types import ActionChannelbag
+
+DERIVED_GROUP = "Scene Node (Derived)"  # Every curve that we make is in it.
 STACK_SETTINGS = ("action_blend_type", "action_extrapolation", "action_influence", "use_nla")
 # In an order that they can be set in.
 STRIP_SETTINGS = (
@@ -26,15 +29,16 @@ _LAST_PLAIN_INTERPOLATION = 2  # Bézier. The ones after it have settings of the
 class Clip(NamedTuple):
     """One action, as one data-block uses it."""
 
-    user: Any  # The animation data, or an NLA strip.
+    user: AnimData | NlaStrip
 
     @property
     def action(self) -> Action:
-        return self.user.action
+        return cast(Action, self.user.action)
 
     @property
-    def holder(self) -> Any:
-        return compat.curve_holder(self.user.action, compat.slot_of(self.user))
+    def holder(self) -> "ActionChannelbag":
+        """For a clip that is known to have curves."""
+        return cast("ActionChannelbag", compat.curve_holder(self.user))
 
     @property
     def is_active(self) -> bool:
@@ -42,12 +46,13 @@ class Clip(NamedTuple):
 
     @property
     def is_additive(self) -> bool:
-        blend = self.user.action_blend_type if self.is_active else self.user.blend_type
+        user = self.user
+        blend = user.action_blend_type if isinstance(user, AnimData) else user.blend_type
         return blend != "REPLACE"
 
     def frame_of(self, scene_frame: float) -> float:
         """For the active action. The two differ while it is a strip that is being tweaked."""
-        return self.user.nla_tweak_strip_time_to_scene(scene_frame, invert=True)
+        return cast(AnimData, self.user).nla_tweak_strip_time_to_scene(scene_frame, invert=True)
 
     def current_frame(self) -> float | None:
         """None for a strip, whose time only Blender knows."""
@@ -55,45 +60,83 @@ class Clip(NamedTuple):
 
     def curves(self, *prefixes: str) -> list[FCurve]:
         """Those whose path starts with one of the prefixes, or all of them."""
-        holder = self.holder
-        return (
-            [c for c in holder.fcurves if c.data_path.startswith(prefixes or "")] if holder else []
-        )
+        holder = compat.curve_holder(self.user)
+        found = holder.fcurves if holder else ()
+        return [curve for curve in found if curve.data_path.startswith(prefixes or "")]
 
     def playing(self, *prefixes: str) -> list[FCurve]:
         return [curve for curve in self.curves(*prefixes) if is_playing(curve)]
+
+
+def is_derived(curve: FCurve) -> bool:
+    return curve.group is not None and curve.group.name == DERIVED_GROUP
 
 
 def is_playing(curve: FCurve) -> bool:
     return not (curve.mute or curve.is_empty or (curve.group and curve.group.mute))
 
 
-def strips(data: Any) -> Iterator[Any]:
+def data_of(block: ID) -> AnimData | None:
+    return getattr(block, "animation_data", None)
+
+
+def strips(data: AnimData) -> Iterator[NlaStrip]:
     waiting = [strip for track in data.nla_tracks for strip in track.strips]
     for strip in waiting:
         waiting.extend(strip.strips)  # Those inside a meta strip.
         yield strip
 
 
-def clips(block: Any) -> list[Clip]:
+def clips(block: ID) -> list[Clip]:
     """From the bottom of the stack up, so the active action is last."""
-    data = block.animation_data
-    return [Clip(user) for user in (*strips(data), data) if user.action] if data else []
+    data = data_of(block)
+    users: list[AnimData | NlaStrip] = [*strips(data), data] if data else []
+    return [Clip(user) for user in users if user.action]
 
 
-def layering(block: Any) -> list[Any]:
+def distinct_clips(block: ID) -> list[Clip]:
+    """One for each set of curves, since an action can be both active and in strips."""
+    return list({clip.holder: clip for clip in clips(block)}.values())
+
+
+def layering(block: ID) -> list[object]:
     """How the clips are laid out in time and blended."""
-    data = block.animation_data
-    found = [[getattr(data, name) for name in STACK_SETTINGS], data.use_tweak_mode]
+    if not (data := data_of(block)):
+        return []
+    found: list[object] = [[getattr(data, name) for name in STACK_SETTINGS], data.use_tweak_mode]
     found += [(track.mute, track.is_solo) for track in data.nla_tracks]
     for strip in strips(data):
         found += [[getattr(strip, name) for name in STRIP_SETTINGS], fingerprint(strip.fcurves[:])]
     return found
 
 
-def drivers(block: Any, *prefixes: str) -> list[FCurve]:
-    data = block.animation_data
+def drivers(block: ID, *prefixes: str) -> list[FCurve]:
+    data = data_of(block)
     return [c for c in data.drivers if c.data_path.startswith(prefixes or "")] if data else []
+
+
+def driver_of(curve: FCurve) -> Driver:
+    return cast(Driver, curve.driver)
+
+
+def targets(curve: FCurve) -> "list[bpy.types.DriverTarget]":
+    """What a driver reads."""
+    return [target for variable in driver_of(curve).variables for target in variable.targets]
+
+
+def is_broken(curve: FCurve) -> bool:
+    """For a driver. One that is still being made has no target yet."""
+    variables = (v for v in driver_of(curve).variables if v.type != "CONTEXT_PROP")
+    return not driver_of(curve).is_valid or not all(t.id for v in variables for t in v.targets)
+
+
+def contents(block: ID) -> str:
+    """A hash of a block's keys and drivers that is the same after the file is opened again."""
+    parts: list[object] = [(c.data_path, driver_of(c).expression) for c in drivers(block)]
+    for curve in (curve for clip in clips(block) for curve in clip.curves()):
+        parts += [curve.data_path, curve.mute, len(curve.modifiers)]
+        parts.append(column(curve.keyframe_points, "co", 2))
+    return digest(*parts)
 
 
 def is_keyed(block: ID, *prefixes: str) -> bool:
@@ -113,11 +156,12 @@ def leaves_one(block: ID, path: str, index: int) -> bool:
 
 
 def key_frames(curves: list[FCurve]) -> Array:
-    frames = [column(c.keyframe_points or c.sampled_points, "co", 2)[:, 0] for c in curves]
+    frames = [column(c.keyframe_points, "co", 2)[:, 0] for c in curves]
+    frames += [column(c.sampled_points, "co", 2)[:, 0] for c in curves if not c.keyframe_points]
     return np.unique(np.concatenate([np.empty(0), *frames]))
 
 
-def sample(curves: list[FCurve], still: Any, frames: Array) -> Array:
+def sample(curves: list[FCurve], still: Values, frames: Array) -> Array:
     """(frame, channel) values of one property. Channels with no curve keep their `still` value."""
     values = np.tile(np.asarray(still, dtype=np.float64), (len(frames), 1))
     for curve in curves:
@@ -126,13 +170,13 @@ def sample(curves: list[FCurve], still: Any, frames: Array) -> Array:
 
 
 def fingerprint(curves: list[FCurve]) -> str:
-    parts: list[Any] = []
+    parts: list[object] = []
     for curve in curves:
         keys = curve.keyframe_points
         parts += [curve.data_path, curve.array_index, curve.extrapolation]
         parts += [column(keys, name, 2) for name in ("co", "handle_left", "handle_right")]
         kinds = column(keys, "interpolation", dtype=np.intc)
-        parts += [kinds, *map(settings, curve.modifiers)]
+        parts += [kinds, *map(settings, curve.modifiers[:])]
         if curve.driver:
             parts.append(_driver_settings(curve.driver))
         if not keys:
@@ -142,9 +186,10 @@ def fingerprint(curves: list[FCurve]) -> str:
     return digest(*parts)
 
 
-def _driver_settings(driver: Any) -> list[Any]:
+def _driver_settings(driver: Driver) -> list[object]:
     """Targets go by UID, since a new object can take the name of a deleted one."""
-    found = [driver.type, driver.expression, driver.use_self and driver.id_data.session_uid]
+    own = driver.use_self and driver.id_data.session_uid
+    found: list[object] = [driver.type, driver.expression, own]
     for variable in driver.variables:
         found += [variable.name, variable.type]
         found += [(t.id and t.id.session_uid, settings(t)) for t in variable.targets]

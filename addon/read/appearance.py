@@ -1,4 +1,4 @@
-"""How a material appearances to GLSL, as plain values: from its surface, or else from its nodes."""
+"""How a material looks to GLSL, as plain values: from its surface, or else from its nodes."""
 
 from typing import Any, NamedTuple
 
@@ -6,16 +6,13 @@ import bpy
 import numpy as np
 from bpy.types import Image, Material
 
-from .. import compat
-from ..core import glsl
-from ..core import matrices
-from ..core import rotations
+from ..core import glsl, matrices, rotations
 from ..core.arrays import Array
+from ..properties.surface import MOST_LAYERS, SurfaceLayer, has_surface, surface_of
 from . import materials
 from .materials import upstream
 from .parts import WHITE, Numbers
 from .rna import plain
-from ..properties.surface import MOST_LAYERS, SurfaceLayer, has_surface, surface_of
 
 ImageKey = tuple[str, str | None]
 _WRAPS = {"EXTEND": "CLAMP", "CLIP": "CLAMP", "MIRROR": "MIRROR"}
@@ -84,7 +81,9 @@ def find_image(key: ImageKey | None) -> Image | None:
 def read_appearance(material: Material) -> Appearance:
     tree = material.node_tree
     is_animated = bool(material.animation_data or (tree and tree.animation_data))
-    appearance = Appearance(material.name, culls=material.use_backface_culling, is_animated=is_animated)
+    appearance = Appearance(
+        material.name, culls=material.use_backface_culling, is_animated=is_animated
+    )
     surface = surface_of(material) if has_surface(material) else None
     if surface and surface.decides_color:
         appearance = appearance._replace(
@@ -132,7 +131,7 @@ def _own_layer(layer: SurfaceLayer) -> Layer:
 
 def _from_nodes(appearance: Appearance, material: Material) -> Appearance:
     """Understands products of colours, images and a colour attribute, as importers make them."""
-    socket = materials.color_input(material) if compat.has_nodes(material) else None
+    socket = materials.color_input(material)
     if not socket:
         return appearance._replace(color=plain(material.diffuse_color))
     color, layers, attribute = np.ones(3), [], None
@@ -140,9 +139,9 @@ def _from_nodes(appearance: Appearance, material: Material) -> Appearance:
     waiting = [socket]
     for each in waiting:
         source = upstream(each)
-        node = source and source.node
+        node: Any = source and source.node  # Each kind has settings of its own.
         if not node:
-            color *= each.default_value[:3]
+            color *= materials.value_of(each)[:3]
         elif node.type == "TEX_IMAGE" and node.image:
             layers.append(
                 _image_layer(
@@ -152,7 +151,7 @@ def _from_nodes(appearance: Appearance, material: Material) -> Appearance:
         elif node.type in ("VERTEX_COLOR", "ATTRIBUTE"):
             attribute = node.layer_name if node.type == "VERTEX_COLOR" else node.attribute_name
         elif node.type == "RGB":
-            color *= source.default_value[:3]
+            color *= node.outputs[0].default_value[:3]
         elif node.type in ("MIX", "MIX_RGB") and len(waiting) < 64:
             pair = [s for s in node.inputs if s.type == "RGBA"]
             waiting += pair if node.blend_type == "MULTIPLY" else pair[:1]
@@ -167,7 +166,9 @@ def _from_nodes(appearance: Appearance, material: Material) -> Appearance:
         layers.append(added._replace(blend="ADD", factor=strength.default_value))
     opacity = alpha.default_value if alpha and not alpha.is_linked else 1
     shown = tuple(layers[:MOST_LAYERS])
-    return appearance._replace(color=(*color.tolist(), opacity), layers=shown, vertex_colors=attribute)
+    return appearance._replace(
+        color=(*color.tolist(), opacity), layers=shown, vertex_colors=attribute
+    )
 
 
 def _image_layer(node: Any, *, cutout: bool) -> Layer:
@@ -179,7 +180,7 @@ def _image_layer(node: Any, *, cutout: bool) -> Layer:
     return Layer(
         image_key(node.image),
         matrix[np.ix_((0, 1, 3), (0, 1, 3))],
-        source.node.uv_map if source and source.node.type == "UVMAP" else "",
+        getattr(source and source.node, "uv_map", ""),
         blend="OPAQUE_MULTIPLY",
         wrap=_WRAPS.get(node.extension, "REPEAT"),
         cutout=cutout,

@@ -2,18 +2,12 @@
 
 from collections import defaultdict
 from functools import cached_property
-from typing import Any
 
 import bpy
 from bpy.types import ChildOfConstraint, Object
 
 from . import lookup
-
-_followers: dict[int, list[int]] = {}  # Session UIDs. Good until any relation changes.
-
-
-def forget() -> None:
-    _followers.clear()
+from .cache import cache
 
 
 class Children:
@@ -25,34 +19,40 @@ class Children:
     def of(self, parent: Object) -> list[Object]:
         return [obj for obj in self._following(parent) if obj.parent == parent]
 
-    def constraints_on(self, target: Object) -> list[Any]:
+    def constraints_on(self, target: Object) -> list[ChildOfConstraint]:
         """Child Of constraints."""
         found = (c for obj in self._following(target) for c in _child_of_constraints(obj))
         return [constraint for constraint in found if constraint.target == target]
 
     def _following(self, leader: Object) -> list[Object]:
         self._questions += 1
-        if self._questions <= 4 and _followers and _are_relations_settled():
-            return lookup.find(bpy.data.objects, _followers.get(leader.session_uid, ()))
+        if self._questions <= 4 and cache.children and _are_relations_settled():
+            return lookup.find(bpy.data.objects, cache.children.get(leader.session_uid, ()))
         return self._by_leader.get(leader, [])
 
+    def descendants(self, parent: Object) -> list[Object]:
+        found = self.of(parent)
+        for obj in found:
+            found += self.of(obj)
+        return found
+
     @cached_property
-    def _by_leader(self) -> dict[Object, list[Object]]:
+    def _by_leader(self) -> dict[Object | None, list[Object]]:
         found = defaultdict(list)
         for obj in bpy.data.objects:
             targets = [c.target for c in _child_of_constraints(obj)] if obj.constraints else []
             for leader in {obj.parent, *targets}:
                 found[leader].append(obj)
         if _are_relations_settled():
-            _followers.clear()
-            _followers.update(
+            cache.children.clear()
+            cache.children.update(
                 (leader.session_uid if leader else 0, [obj.session_uid for obj in others])
                 for leader, others in found.items()
             )
         return found
 
 
-def _child_of_constraints(obj: Object) -> list[Any]:
+def _child_of_constraints(obj: Object) -> list[ChildOfConstraint]:
     return [c for c in obj.constraints if isinstance(c, ChildOfConstraint)]
 
 

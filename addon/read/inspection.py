@@ -4,16 +4,14 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, Scene
 from mathutils import Matrix
 
-from ..core import matrices
-from ..core import rotations
-from ..core.arrays import Array
-from ..core.arrays import floats
-from . import parts
-from . import pose
+from ..core import matrices, rotations
+from ..core.arrays import Array, floats
 from ..properties.node import is_node, node_of
+from ..properties.settings import settings_of
+from . import generated, parts, pose
 
 Factor = tuple[str, Array]
 
@@ -75,3 +73,10 @@ def chain(obj: Object, primitive: int | None = None) -> list[Factor]:
 
 def _about(name: str, pivot: Array, middle: list[Factor]) -> list[Factor]:
     return [(name, pivot), *middle, (f"{name}⁻¹", matrices.rigid_inverse(pivot))]
+
+
+def inspected_primitive(obj: Object, scene: Scene) -> int | None:
+    primitive = (
+        generated.active_primitive(obj) if settings_of(scene).inspect == "PRIMITIVE" else None
+    )
+    return node_of(obj).primitives[:].index(primitive) if primitive else None

@@ -1,14 +1,16 @@
 """Reading Blender meshes as arrays, and telling when one has changed."""
 
-import hashlib
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
-from bpy.types import Mesh
+from bpy.types import Mesh, Object
+from numpy.typing import DTypeLike
 
-from ..core.arrays import Array
+from .. import compat
+from ..core.arrays import Array, digest
+from . import animation
+from .cache import cache
 from .lookup import column
-from ..properties.stamps import recipe_of
 
 UV_MAP = "UVMap"  # That of the built-in shapes.
 # Attribute type → the property that holds its values, their number and their type.
@@ -21,34 +23,32 @@ _LAYOUTS = {
     "FLOAT_VECTOR": ("vector", 3, np.float32),
     "FLOAT_COLOR": ("color", 4, np.float32),
     "BYTE_COLOR": ("color", 4, np.float32),
+    "FLOAT4X4": ("value", 16, np.float32),
     "QUATERNION": ("value", 4, np.float32),
     "INT32_2D": ("value", 2, np.intc),
     "INT16_2D": ("value", 2, np.intc),
 }
-# These have a part of the fingerprint to themselves, or follow from those that do.
-_NOT_DETAILS = {"position", "sharp_face", "custom_normal"}
+# These have fields of their own in the fingerprint, or follow from those that do.
+_NOT_DETAILS = ("position", "sharp_face", "custom_normal", ".corner_", ".edge_verts")
+# What is selected or hidden is not work.
+_EDITOR_STATE = (".select_", ".hide_", ".uv_select_", ".vs.", ".es.")
+# Blender adds and drops these as it likes while they are all zeros.
+_OPTIONAL = ("material_index", "sharp_edge", "uv_seam", "pn.", "freestyle_", "sculpt_mask")
 
 
 class Fingerprint(NamedTuple):
+    """All that refilling a mesh would overwrite. It is the same in every version of Blender."""
+
     positions: str
     faces: str
     smoothing: str
-    details: str  # Every other attribute. Blender's versions store these differently.
+    details: str  # Every other attribute, the vertex groups and the shape keys.
+    normals: tuple[float, ...]  # Sums of any custom ones, which versions round differently.
 
 
-def digest(*parts: Any) -> str:
-    """A short hash of arrays, and of anything else that has a stable repr."""
-    hasher = hashlib.sha1(usedforsecurity=False)
-    for part in parts:
-        hasher.update(
-            np.ascontiguousarray(part).data if isinstance(part, np.ndarray) else repr(part).encode()
-        )
-    return hasher.hexdigest()[:16]
-
-
-def mesh_of(obj: Any) -> Mesh:
+def mesh_of(obj: Object) -> Mesh:
     """For an object that is known to be a mesh object."""
-    return obj.data
+    return cast(Mesh, obj.data)
 
 
 def attribute(mesh: Mesh, name: str) -> Array | None:
@@ -56,6 +56,11 @@ def attribute(mesh: Mesh, name: str) -> Array | None:
     if found is None or found.data_type not in _LAYOUTS:
         return None
     return column(found.data, *_LAYOUTS[found.data_type])
+
+
+def required(mesh: Mesh, name: str) -> Array:
+    """An attribute that the mesh is known to have."""
+    return cast(Array, attribute(mesh, name))
 
 
 def positions(mesh: Mesh) -> Array:
@@ -81,7 +86,7 @@ def corner_face_normals(mesh: Mesh) -> Array:
     return np.repeat(column(mesh.polygon_normals, "vector", 3), face_sizes(mesh), axis=0)
 
 
-def face_values(mesh: Mesh, name: str, dtype: Any) -> Array:
+def face_values(mesh: Mesh, name: str, dtype: DTypeLike) -> Array:
     """Blender leaves out an attribute such as `sharp_face` while it is all zeros."""
     values = attribute(mesh, name)
     return np.zeros(len(mesh.polygons), dtype) if values is None else values
@@ -99,48 +104,54 @@ def triangle_count(mesh: Mesh) -> int:
     return len(mesh.loops) - 2 * len(mesh.polygons)
 
 
-def fingerprint(mesh: Mesh, *, has_weights: bool = False) -> Fingerprint:
-    """Selecting and hiding do not count. Weights are slow to read, so ask only if there are any."""
-    details: list[Any] = [len(mesh.edges)]
-    for name in sorted(set(mesh.attributes.keys()) - _NOT_DETAILS):
-        if not name.startswith("."):
-            values = attribute(mesh, name)
-            is_default = name in ("material_index", "sharp_edge") and not values.any()
-            details += [] if is_default else [name, values]
+def fingerprint(obj: Object, *, fresh: bool = False) -> Fingerprint:
+    """Of an object's mesh. It is kept until Blender reports a change, which it does not always."""
+    mesh = mesh_of(obj)
+    if fresh or mesh.session_uid not in cache.fingerprints:
+        cache.fingerprints[mesh.session_uid] = read_fingerprint(mesh, obj.vertex_groups.keys())
+    return cache.fingerprints[mesh.session_uid]
+
+
+def read_fingerprint(mesh: Mesh, vertex_groups: list[str]) -> Fingerprint:
+    details: list[object] = [len(mesh.edges), default_uv_map(mesh), len(mesh.skin_vertices)]
+    for name, values in sorted(other_attributes(mesh).items()):
+        details += [name, values]
     if mesh.shape_keys:
+        details.append(animation.contents(mesh.shape_keys))
         for key in mesh.shape_keys.key_blocks:
-            details += [key.name, column(key.data, "co", 3)]
-    if has_weights:
+            details += [key.name, key.mute, key.vertex_group, column(key.data, "co", 3)]
+    if vertex_groups:
+        details += vertex_groups
         details.append([(v.index, g.group, g.weight) for v in mesh.vertices for g in v.groups])
+    normals = corner_normals(mesh) if mesh.has_custom_normals else np.zeros((0, 3))
     return Fingerprint(
         digest(positions(mesh)),
         digest(corner_vertices(mesh), face_sizes(mesh)),
         digest(face_values(mesh, "sharp_face", np.bool_)),
         digest(*details),
+        tuple((np.sin(np.arange(len(normals)) + 1.0) @ normals).tolist()),
     )
 
 
-_contents: dict[int, str] = {}
+def other_attributes(mesh: Mesh) -> dict[str, Array | None]:
+    """Names have no leading dot, since some have lost it from one version to the next."""
+    found: dict[str, Array | None] = {**compat.freestyle_marks(mesh)}
+    for name in mesh.attributes.keys():  # noqa: SIM118
+        if not name.startswith(_NOT_DETAILS + _EDITOR_STATE):
+            found[name.lstrip(".")] = attribute(mesh, name)
+    return {n: v for n, v in found.items() if not n.startswith(_OPTIONAL) or np.any(v)}
 
 
 def contents(mesh: Mesh) -> str:
-    """A name for everything in a mesh of the user's but its materials, kept until `forget`."""
-    original = mesh.original
-    if original.session_uid not in _contents:
-        # Only an object can say whether there are weights, so the name stands in for them.
-        _contents[original.session_uid] = digest(original.name_full, fresh_contents(original))
-    return _contents[original.session_uid]
-
-
-def fresh_contents(mesh: Mesh) -> str:
-    return digest(fingerprint(mesh), corner_normals(mesh) if mesh.has_custom_normals else None)
+    """A name for everything in an artist's mesh but its materials. It is kept as above."""
+    mesh = mesh.original
+    if mesh.session_uid not in cache.mesh_contents:
+        # The weights cannot be read, so the name stands in for them.
+        cache.mesh_contents[mesh.session_uid] = digest(mesh.name_full, read_fingerprint(mesh, []))
+    return cache.mesh_contents[mesh.session_uid]
 
 
 def forget(mesh: Mesh) -> bool:
-    """The mesh may have changed. False if it is one that we derived and nobody has read."""
-    was_read = _contents.pop(mesh.session_uid, None) is not None
-    return was_read or not recipe_of(mesh)
-
-
-def forget_all() -> None:
-    _contents.clear()
+    """The mesh may have changed. True if a primitive or a picture was made from it."""
+    cache.fingerprints.pop(mesh.session_uid, None)
+    return cache.mesh_contents.pop(mesh.session_uid, None) is not None

@@ -1,30 +1,27 @@
 """A node's rotation, scale and pivot through one clip of its animation."""
 
 from functools import partial
-from typing import Any
+from math import ceil, floor
 
 import bpy
 import numpy as np
-from bpy.types import FCurve, Object
+from bpy.types import ID, FCurve, Object
 
-from ..core import matrices
-from ..core import rotations
-from ..core import sampling
-from ..core.arrays import Array
-from ..core.arrays import floats
-from . import animation
-from . import pose
-from .animation import Clip
+from ..core import matrices, rotations, sampling
+from ..core.arrays import Array, floats
 from ..properties.node import node_of
+from . import animation, pose
+from .animation import Clip
 
 PIVOT = "scene_node.pivot"
 GROUND = "scene_node.ground_height"
+DELTA = "delta_location"
 
 
 class Channels:
     """Some properties of a data-block as functions of a clip's time."""
 
-    def __init__(self, block: Any, clip: Clip | None, paths: list[str]) -> None:
+    def __init__(self, block: ID, clip: Clip | None, paths: list[str]) -> None:
         self.block, self.clip = block, clip
         self.by_path: dict[str, list[FCurve]] = {path: [] for path in paths}
         self.drivers = [
@@ -59,7 +56,7 @@ class Channels:
         """An array of one frame. Without keys, any frame is as good as another."""
         return animation.key_frames(self.curves)[:1] if self.curves else np.zeros(1)
 
-    def fingerprint(self, *, with_driven_values: bool = True) -> list[Any]:
+    def fingerprint(self, *, with_driven_values: bool = True) -> list[object]:
         curves = self.curves if with_driven_values else self.curves + self.drivers
         keyed = {(curve.data_path, curve.array_index) for curve in curves}
         still = [
@@ -72,7 +69,7 @@ class Channels:
 
     def is_posed(self) -> bool:
         """Whether a keyed value has been changed by hand, and not yet keyed."""
-        frame = self.clip and self.clip.current_frame()
+        frame = self.clip.current_frame() if self.clip else None
         return frame is not None and any(
             abs(self.now(c.data_path)[c.array_index] - (value := c.evaluate(frame)))
             > 1e-5 * max(1, abs(value))
@@ -86,6 +83,7 @@ class Channels:
 
 class Motion(Channels):
     def __init__(self, obj: Object, clip: Clip | None, *others: str) -> None:
+        self.obj = obj
         self.turn = pose.rotation_path(obj)
         super().__init__(obj, clip, [self.turn, "scale", *others])
 
@@ -98,16 +96,20 @@ class Motion(Channels):
 
     def linear(self, poses: Array) -> Array:
         """M for each row of `poses`."""
-        obj = self.block
+        obj = self.obj
         rotation = rotations.from_channels(obj.rotation_mode, poses[..., :-3])
-        tilt = rotations.euler(node_of(obj).pivot_rotation)
+        tilt = rotations.euler(node_of(obj).derived.tilt)
         return matrices.node_linear(rotation, poses[..., -3:] * obj.delta_scale, tilt)
 
 
 def frame_range() -> tuple[int, int]:
     """That of all scenes, with a frame to spare for motion blur."""
-    scenes = bpy.data.scenes
-    return min(s.frame_start for s in scenes) - 1, max(s.frame_end for s in scenes) + 1
+    ends = [
+        frame * scene.render.frame_map_old / scene.render.frame_map_new  # Time Stretching.
+        for scene in bpy.data.scenes
+        for frame in (scene.frame_start - 1, scene.frame_end + 1)
+    ]
+    return floor(min(ends)), ceil(max(ends))
 
 
 def first_motion(obj: Object, *others: str) -> Motion:
@@ -118,3 +120,9 @@ def first_motion(obj: Object, *others: str) -> Motion:
 
 def pivot_curves(clip: Clip) -> list[FCurve]:
     return [curve for curve in clip.playing(PIVOT) if curve.data_path == PIVOT]
+
+
+def artists_deltas(obj: Object, path: str = DELTA) -> list[FCurve]:
+    """The keys and drivers on a delta that are not ours."""
+    keyed = [curve for clip in animation.distinct_clips(obj) for curve in clip.curves(path)]
+    return [c for c in keyed if not animation.is_derived(c)] + animation.drivers(obj, path)

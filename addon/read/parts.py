@@ -1,4 +1,4 @@
-"""A node's primitives as plain values, for `native` and `draw` to share."""
+"""A node's primitives as plain values, for `derive` and `render` to share."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -8,19 +8,16 @@ import bpy
 import numpy as np
 from bpy.types import Material, Mesh, Object
 
-from ..core import matrices
-from ..core import rotations
-from ..core import shapes
+from ..core import matrices, rotations, shapes
 from ..core.arrays import Array
 from ..core.geometry import Geometry
-from . import animation
-from . import meshes
-from ..sync import jobs
 from ..properties.node import node_of
 from ..properties.primitive import NodePrimitive
 from ..properties.surface import BOX_UV_MAP, attributes_read
+from . import animation, meshes
 
 Numbers = tuple[float, ...]
+Placement = tuple[str, Numbers, Numbers, Numbers, Numbers]
 
 WHITE = (1.0, 1.0, 1.0, 1.0)
 DEFAULT_GREY = tuple(np.array([0.8, 0.8, 0.8, 1], np.float32).tolist())  # Blender's "no material".
@@ -29,11 +26,15 @@ PRIMITIVES = "scene_node.primitives["  # How the data path of every primitive st
 
 
 class Paint(NamedTuple):
+    """A material, and the colour that multiplies it."""
+
     material: Material | None
     color: Numbers
 
 
 class Part(NamedTuple):
+    """The values of one primitive."""
+
     index: int  # type: ignore[assignment]
     shape: str
     parameters: Numbers
@@ -56,12 +57,12 @@ class Part(NamedTuple):
         return meshes.contents(self.mesh) if self.mesh else (self.shape, self.parameters)
 
     @property
-    def placed_geometry(self) -> tuple[Any, ...]:
+    def placed_geometry(self) -> tuple[object, ...]:
         """Everything that the positions of its vertices depend on."""
         return self.geometry_key, *self.placement
 
     @property
-    def placement(self) -> tuple[Any, ...]:
+    def placement(self) -> Placement:
         return self.order, self.location, self.rotation, self.scale, self.pivot
 
     @property
@@ -117,12 +118,10 @@ def read_part(primitive: NodePrimitive, index: int = 0) -> Part:
 def read_parts(obj: Object) -> tuple[list[Part], str]:
     """The primitives that can be shown, and why the last of the others cannot."""
     parts: list[Part] = []
-    problem, triangles, edited = "", 0, node_of(obj).derived.edited_index
+    problem, triangles = "", 0
     for index, primitive in enumerate(node_of(obj).primitives):
         part = read_part(primitive, index)
         numbers = part.parameters + part.location + part.rotation + part.scale + part.pivot
-        if index == edited:
-            continue
         if not abs(sum(numbers + part.color)) < 1e30:
             problem = f"'{primitive.name}' has a value that is not a finite number"
         elif part.shape == "MESH" and not part.mesh:
@@ -137,7 +136,7 @@ def read_parts(obj: Object) -> tuple[list[Part], str]:
 def has_mesh_in_edit_mode(obj: Object) -> bool:
     """Such a mesh cannot be read until the user leaves it."""
     # The context is a quick way to rule it out, but has no mode on a render's thread.
-    if bpy.context.mode != "EDIT_MESH" and not jobs.is_rendering():
+    if bpy.context.mode != "EDIT_MESH" and not bpy.app.is_job_running("RENDER"):
         return False
     return any((m := p.linked("mesh")) and m.original.is_editmode for p in node_of(obj).primitives)
 
@@ -176,7 +175,7 @@ def local_matrices(parts: Sequence[Part]) -> Array:
 
 
 @lru_cache(maxsize=64)
-def _local_matrices(placements: tuple[Any, ...]) -> Array:
+def _local_matrices(placements: tuple[Placement, ...]) -> Array:
     """An edit asks several times, and adopted objects all ask for the same."""
     values = np.array([placement[1:] for placement in placements]).reshape(-1, 4, 3)
     orders = np.array([placement[0] for placement in placements])

@@ -8,13 +8,11 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ..core import matrices
-from ..core import rotations
-from ..core.arrays import Array
-from ..core.arrays import floats
-from ..core.hierarchy import ROOT
-from ..core.hierarchy import Hierarchy
+from ..core import matrices, rotations
+from ..core.arrays import Array, floats
+from ..core.hierarchy import ROOT, Hierarchy
 from ..properties.node import is_node, node_of
+from . import animation
 
 TILT_CONSTRAINT = "Scene Node Tilt"
 HINGE_CONSTRAINT = "Scene Node Hinge"
@@ -49,7 +47,7 @@ def into_object(obj: Object | None) -> Array:
 
 
 def _rest(obj: Object | None) -> tuple[tuple[float, ...], tuple[float, ...]]:
-    if not is_node(obj):
+    if not (obj and is_node(obj)):
         return (0, 0, 0), (0, 0, 0)
     derived = node_of(obj).derived
     return derived.pivot[:], derived.tilt[:]
@@ -65,7 +63,7 @@ def _hinges(pivot: tuple[float, ...], tilt: tuple[float, ...]) -> tuple[Array, A
 
 def linear(obj: Object) -> Array:
     """M, the 3×3 part of a node's local matrix."""
-    tilt = rotations.euler(node_of(obj).pivot_rotation)
+    tilt = rotations.euler(node_of(obj).derived.tilt)
     return matrices.node_linear(rotation(obj), scale(obj), tilt)
 
 
@@ -74,13 +72,11 @@ def local_matrix(obj: Object) -> Array:
     if not is_node(obj):
         return floats(obj.matrix_basis)
     node = node_of(obj)
-    if node.derived.pivot_moves:
-        # The delta holds the compensation c, as the core worked it out from the curves.
-        rest = floats(node.derived.pivot)
-        return matrices.node_local(
-            floats(obj.delta_location) + obj.location - rest, linear(obj), rest
-        )
-    return matrices.node_local(floats(node.origin) + obj.location, linear(obj), node.pivot)
+    derived = node.derived
+    # The delta is origin + p₀, with the compensation c or the artist's own keys on top.
+    offset = floats(obj.delta_location) + obj.location - derived.pivot
+    pivot = derived.pivot if derived.pivot_moves else node.pivot
+    return matrices.node_local(offset, linear(obj), pivot)
 
 
 def parent_offset(obj: Object) -> Array:
@@ -96,15 +92,16 @@ def constraints(obj: Object) -> list[bpy.types.Constraint]:
 
 def is_posed_by_blender(obj: Object) -> bool:
     has_special_parent = obj.parent and (obj.parent_type != "OBJECT" or obj.parent.type == "CURVE")
-    return bool(has_special_parent or obj.rigid_body or constraints(obj))
+    has_keyed_tilt = obj.animation_data and animation.is_animated(obj, "delta_rotation")
+    return bool(has_special_parent or obj.rigid_body or has_keyed_tilt or constraints(obj))
 
 
 def with_ancestors(objects: Sequence[Object]) -> list[Object]:
     """The objects, without repeats, and then everything that they hang from."""
     found = dict.fromkeys(objects)
-    for obj in objects:
-        while (obj := obj.parent) and obj not in found:
-            found[obj] = None
+    for parent in (obj.parent for obj in objects):
+        while parent and parent not in found:
+            found[parent], parent = None, parent.parent
     return list(found)
 
 
@@ -121,7 +118,7 @@ def world_matrices(objects: Sequence[Object]) -> Array:
             local[row] = shown_matrix(obj)
         else:
             local[row] = parent_offset(obj) @ local_matrix(obj)
-            parents[row] = rows.get(obj.parent, ROOT)
+            parents[row] = rows[obj.parent] if obj.parent else ROOT
     return Hierarchy(parents).world(local)[[rows[obj] for obj in objects]]
 
 

@@ -1,26 +1,25 @@
-"""What each object contributes to a picture. Equal objects are read once."""
+"""What there is to draw in one object. Equal objects are read once."""
 
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
-import numpy as np
 from bpy.types import Object
 
-from ..core.arrays import Array
-from ..read import animation
-from ..read import meshes
-from ..read import pose
+from ..core.arrays import Array, digest, identity
+from ..properties.node import FORMAT_VERSION, node_of
+from ..read import animation, generated, meshes, parts, pose
 from ..read.materials import as_paint
 from ..read.meshes import mesh_of
-from ..properties.node import FORMAT_VERSION, is_node, node_of
-from ..read.parts import PRIMITIVES, WHITE, Numbers, Paint, has_mesh_in_edit_mode, local_matrices, read_parts
-from ..properties.stamps import recipe_of
 from .drawable import Drawable
 
+Value = TypeVar("Value")
 
-class Style(NamedTuple):
-    """What the instances of one draw call have in common."""
+
+class Submesh(NamedTuple):
+    """The faces of one material slot: what the instances of a draw call have in common."""
 
     drawable: Drawable
     slot: int
@@ -33,97 +32,83 @@ class Style(NamedTuple):
 class Contents:
     """One row for each material slot of each primitive."""
 
-    styles: list[Style]
+    submeshes: list[Submesh]
     matrices: Array  # Into the object's coordinates.
-    extras: list[tuple[Numbers, Numbers]]  # MyColor, and the size that box mapping follows.
+    extras: Sequence[tuple[parts.Numbers, parts.Numbers]]  # MyColor, and the size for box mapping.
 
 
-def shows_primitives(obj: Object) -> bool:
-    """Whether the primitives are the whole story. If not, the evaluated mesh is drawn."""
-    return (
-        is_node(obj)
+class ContentCache:
+    """Keyed by content, so nothing in it goes stale. It keeps only what is still in use."""
+
+    def __init__(self) -> None:
+        self._drawables = WeakValueDictionary[Hashable, Drawable]()
+        self._nodes = WeakValueDictionary[Hashable, Contents]()
+
+    def contents(self, obj: Object) -> Contents:
+        return self._of_primitives(obj) if _shows_primitives(obj) else self._of_mesh(obj)
+
+    def static_contents(self, obj: Object) -> Contents | None:
+        """None for an object that may look different on any frame."""
+        if not _shows_primitives(obj):
+            return None if _is_deformed(obj.original) else self._of_mesh(obj)
+        if animation.is_animated(obj, parts.PRIMITIVES):
+            return None
+        stamp, materials = generated.stamp_for(obj.original), mesh_of(obj.original).materials
+        key = (stamp.made_from or stamp.recipe, *(m and m.session_uid for m in materials))
+        return _cached(self._nodes, key, partial(self._of_primitives, obj))
+
+    def _of_primitives(self, obj: Object) -> Contents:
+        shown = parts.read_parts(obj)[0]
+        submeshes, rows, extras = [], [], []
+        for row, part in enumerate(shown):
+            drawable = _cached(self._drawables, part.geometry_key, partial(Drawable.of_part, part))
+            paints = part.paints
+            submeshes += _submeshes(drawable, paints)
+            rows += [row] * len(paints)
+            extras += [(paint.color, (*map(abs, part.scale), 0)) for paint in paints]
+        to_object = pose.into_object(obj) @ parts.local_matrices(shown)
+        return Contents(submeshes, to_object[rows], extras)
+
+    def _of_mesh(self, obj: Object) -> Contents:
+        is_edited = obj.original.type == "MESH" and mesh_of(obj.original).is_editmode
+        mesh = (is_edited and obj.to_mesh()) or mesh_of(obj)
+        may_differ = is_edited or _is_deformed(obj.original)
+        key = digest(meshes.read_fingerprint(mesh, [])) if may_differ else meshes.contents(mesh)
+        drawable = _cached(self._drawables, key, partial(Drawable.of_mesh, mesh))
+        if is_edited:
+            obj.to_mesh_clear()
+        paints = [as_paint(slot.material) for slot in obj.material_slots] or [as_paint(None)]
+        extras = [(paint.color, parts.WHITE) for paint in paints]
+        return Contents(_submeshes(drawable, paints), identity((len(paints),)), extras)
+
+
+def _shows_primitives(obj: Object) -> bool:
+    """Whether the primitives are all there is to it. If not, the evaluated mesh is drawn."""
+    if obj.modifiers or obj.mode != "OBJECT" or not generated.is_shape_node(obj.original):
+        return False
+    stamp = generated.stamp_for(obj.original)
+    return bool(
+        stamp.faces
         and node_of(obj).derived.version <= FORMAT_VERSION
-        and not obj.modifiers
-        and not has_mesh_in_edit_mode(obj)
-        and not (mesh_of(obj.original).is_editmode or _has_own_shape_keys(obj))
-        and obj.mode == "OBJECT"
-        and recipe_of(mesh_of(obj.original)) == node_of(obj).derived.recipe != ""
+        and not (stamp.is_too_large or parts.has_mesh_in_edit_mode(obj))
         and all(slot.link == "DATA" for slot in obj.material_slots)
     )
 
 
-class Library:
-    """Keyed by content, so nothing in it goes stale. It keeps what some picture still uses."""
-
-    def __init__(self) -> None:
-        self._drawables: WeakValueDictionary[Any, Drawable] = WeakValueDictionary()
-        self._nodes: WeakValueDictionary[Any, Contents] = WeakValueDictionary()
-
-    def contents(self, obj: Object) -> Contents:
-        return self._of_primitives(obj) if shows_primitives(obj) else self._of_mesh(obj)
-
-    def still_contents(self, obj: Object) -> Contents | None:
-        """None for an object that may appearance different on any frame."""
-        if not shows_primitives(obj):
-            return None if _is_deformed(obj) else self._of_mesh(obj)
-        if animation.is_animated(obj, PRIMITIVES):
-            return None
-        mesh = mesh_of(obj.original)
-        key = (recipe_of(mesh), *(m and m.session_uid for m in mesh.materials))
-        found = self._nodes.get(key)
-        if found is None:
-            found = self._nodes[key] = self._of_primitives(obj)
-        return found
-
-    def _of_primitives(self, obj: Object) -> Contents:
-        parts = read_parts(obj)[0]
-        to_object = pose.into_object(obj) @ local_matrices(parts)
-        styles, rows, extras = [], [], []
-        for row, part in enumerate(parts):
-            key = part.geometry_key
-            drawable = self._drawables.get(key)
-            if drawable is None:
-                drawable = self._drawables[key] = Drawable.of_part(part)
-            paints = part.paints
-            styles += _styles(drawable, paints)
-            rows += [row] * len(paints)
-            extras += [(paint.color, (*map(abs, part.scale), 0)) for paint in paints]
-        return Contents(styles, to_object[rows], extras)
-
-    def _of_mesh(self, obj: Object) -> Contents:
-        is_edited = obj.original.type == "MESH" and mesh_of(obj.original).is_editmode
-        mesh = obj.to_mesh() if is_edited else mesh_of(obj)
-        key = (
-            meshes.fresh_contents(mesh) if is_edited or _is_deformed(obj) else meshes.contents(mesh)
-        )
-        drawable = self._drawables.get(key)
-        if drawable is None:
-            drawable = self._drawables[key] = Drawable.of_mesh(mesh)
-        if is_edited:
-            obj.to_mesh_clear()
-        paints = [as_paint(slot.material) for slot in obj.material_slots] or [as_paint(None)]
-        unmoved = np.tile(np.eye(4), (len(paints), 1, 1))
-        return Contents(
-            _styles(drawable, paints), unmoved, [(paint.color, WHITE) for paint in paints]
-        )
-
-
 def _is_deformed(obj: Object) -> bool:
-    original = obj.original
-    if original.type != "MESH" or original.modifiers or original.mode != "OBJECT":
+    if obj.type != "MESH" or obj.modifiers or obj.mode != "OBJECT":
         return True
-    return mesh_of(original).shape_keys is not None or original.parent_type in (
-        "ARMATURE",
-        "LATTICE",
-    )
+    return mesh_of(obj).shape_keys is not None or obj.parent_type in ("ARMATURE", "LATTICE")
 
 
-def _has_own_shape_keys(obj: Object) -> bool:
-    return bool(mesh_of(obj.original).shape_keys) and not animation.is_animated(obj, PRIMITIVES)
-
-
-def _styles(drawable: Drawable, paints: list[Paint]) -> list[Style]:
+def _submeshes(drawable: Drawable, paints: list[parts.Paint]) -> list[Submesh]:
     return [
-        Style(drawable, slot, len(paints), m.original.session_uid if m else 0, color[3] < 1)
+        Submesh(drawable, slot, len(paints), m.original.session_uid if m else 0, color[3] < 1)
         for slot, (m, color) in enumerate(paints)
     ]
+
+
+def _cached(
+    known: WeakValueDictionary[Hashable, Value], key: Hashable, make: Callable[[], Value]
+) -> Value:
+    return known.get(key) or known.setdefault(key, make())

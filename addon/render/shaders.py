@@ -2,10 +2,10 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
 import gpu
-from gpu.types import GPUShader
+from gpu.types import GPUShader, GPUShaderCreateInfo, GPUStageInterfaceInfo
 
 from ..core.glsl import Shader
 from ..read.appearance import Appearance
@@ -14,6 +14,7 @@ from ..workarounds import compile_log
 FOLDER = Path(__file__).parents[2] / "gpu_shaders"
 TEXELS_PER_INSTANCE = 5  # Three rows of MyXformMat, MyColor, and the primitive's own scale.
 INSTANCES_PER_ROW = 1024
+_Variables = list[tuple[Literal["VEC2", "VEC3", "VEC4"], str]]
 
 
 class Variant(NamedTuple):
@@ -49,29 +50,29 @@ def source(*names: str) -> str:
 def surface_shader(variant: Variant) -> GPUShader:
     """Raises `ShaderError` if the user's code does not compile."""
     custom = variant.custom
-    inputs = [("VEC3", "position"), ("VEC3", "normal")]
-    smooth = [("VEC3", "view_position"), ("VEC3", "view_normal")]
+    inputs: _Variables = [("VEC3", "position"), ("VEC3", "normal")]
+    smooth: _Variables = [("VEC3", "view_position"), ("VEC3", "view_normal")]
     if variant.is_detailed:
         smooth += [*inputs, ("VEC2", "uv"), ("VEC4", "vertex_color")]
         inputs += [("VEC2", "uv"), ("VEC4", "color")]
     inputs += [("VEC4", f"layer_{number}") for number in range(len(variant.layers))]
     smooth += [("VEC2", f"uv_{number}") for number in range(len(variant.layers))]
-    varyings: Any = gpu.types.GPUStageInterfaceInfo("sn_varyings")
+    varyings = GPUStageInterfaceInfo("sn_varyings")
     varyings.flat("INT", "sn_instance")
     varyings.flat("VEC4", "sn_color")
-    info: Any = gpu.types.GPUShaderCreateInfo()
+    info = GPUShaderCreateInfo()
     for kind, name in smooth:
         varyings.smooth(kind, f"sn_{name}")
     for slot, (kind, name) in enumerate(inputs):
         info.vertex_in(slot, kind, f"sn_in_{name}")
-    pictures = [f"sn_picture_{n}" for n, kind in enumerate(variant.layers) if kind == "IMAGE"]
-    for slot, name in enumerate(["sn_instances", *pictures, *(custom.textures if custom else ())]):
+    images = [f"sn_image_{n}" for n, kind in enumerate(variant.layers) if kind == "IMAGE"]
+    for slot, name in enumerate(["sn_instances", *images, *(custom.textures if custom else ())]):
         info.sampler(slot, "FLOAT_2D", name)
     for name, value in _defines(variant).items():
         info.define(f"SN_{name}", str(value))
     info.typedef_source(source("types"))
     info.uniform_buf(0, "FrameData", "sn_frame")
-    info.uniform_buf(1, "LookData", "sn_look")
+    info.uniform_buf(1, "MaterialData", "sn_material")
     info.push_constant("INT", "sn_first_instance")
     info.push_constant("FLOAT", "sn_handedness")
     info.vertex_out(varyings)
@@ -86,11 +87,11 @@ def surface_shader(variant: Variant) -> GPUShader:
     return compile_log.compile_reporting(custom.code, build) if custom else build("")
 
 
-def _defines(variant: Variant) -> dict[str, Any]:
+def _defines(variant: Variant) -> dict[str, str | int]:
     custom = variant.custom
     numbers = enumerate(custom.numbers if custom else ())
     loads = [
-        f"{u.name} = {u.kind}(sn_look.uniforms[{slot}].{'xyzw'[: len(u.default)]})"
+        f"{u.name} = {u.kind}(sn_material.uniforms[{slot}].{'xyzw'[: len(u.default)]})"
         for slot, u in numbers
     ]
     return {
@@ -106,10 +107,10 @@ def _defines(variant: Variant) -> dict[str, Any]:
 
 
 def copy_shader() -> GPUShader:
-    varyings: Any = gpu.types.GPUStageInterfaceInfo("copy_varyings")
+    varyings = GPUStageInterfaceInfo("copy_varyings")
     varyings.smooth("VEC2", "uv")
-    info: Any = gpu.types.GPUShaderCreateInfo()
-    info.sampler(0, "FLOAT_2D", "picture")
+    info = GPUShaderCreateInfo()
+    info.sampler(0, "FLOAT_2D", "image")
     info.push_constant("FLOAT", "weight")
     info.vertex_in(0, "VEC2", "corner")
     info.vertex_out(varyings)

@@ -1,303 +1,163 @@
-"""Every handler and timer. They bring `native` and `draw` up to date with the user's edits."""
-
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from typing import Any
+"""Every handler. Each notes what Blender reports, and then has what is out of date refreshed."""
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.types import ID, Depsgraph, Material, Object, Scene
+from bpy.types import Depsgraph, Object, Scene
 
-from .. import undo
-from .. import write_ban
+from ..derive import taking_back, versioning
+from ..derive.animation import baking
+from ..derive.run import Moment
+from ..properties import edits
+from ..properties.node import is_node, why_locked
+from ..read import animation, lookup, pose
+from ..read.cache import cache
 from ..viewport import solid
-from ..read import animation
-from ..read import children
-from ..read import lookup
-from ..read import meshes
-from . import jobs
-from .census import Census
-from ..properties.edits import Moment, journal
-from ..commands.checks import require_no_render
-from ..properties.stamps import is_color_variant
-from ..properties.surface import has_surface
-from ..read import generated
-from ..derive import pipeline
-from ..derive.material import color_variants
-from .watch import Watch
-
-_POLL_SECONDS = 0.3
+from ..workarounds import callers
+from . import jobs, refresh
+from .state import Phase, state
 
 
-class _Session:
-    """What is known about the open file."""
-
-    def __init__(self) -> None:
-        self.census = Census()
-        self.watch = Watch(self.census)
-
-
-_session = _Session()
-
-
-def writing(function: Callable[..., Any]) -> Callable[..., Any]:
-    """For a handler, a timer, or anything else that may write outside a command."""
-    return write_ban.lifted(undo.between_steps(function))
+@persistent
+def _before_update(*_: object) -> None:
+    if jobs.is_main_thread():
+        solid.show_real_meshes()
+        # A stage may evaluate from inside an evaluation's handler. Blender then drops the result of
+        # modifiers and shape keys that it has just worked out, unless it is told to do them again.
+        for obj in lookup.find(bpy.data.objects, state.just_reshaped):
+            obj.update_tag(refresh={"DATA"})
+        refresh.flush(Moment.MID_EDIT)
 
 
-def update(objects: Iterable[Object], moment: Moment = Moment.EVALUATED) -> None:
-    """Refreshes these nodes now, or as soon as a render or an export has ended."""
-    objects = list(objects)
-    uids = {obj.session_uid for obj in objects}
-    if jobs.are_at_work():
-        journal.dirty |= uids
-        _flush_after_reading()
-        return
-    with journal.held():
-        try:
-            done = pipeline.Refresh(moment).run(objects)
-        finally:
-            journal.dirty -= uids  # A fault is reported once, not at every update.
-    journal.touch(obj.session_uid for obj in done)
-    for obj in done:
-        uid = obj.session_uid
-        journal.nodes.add(uid)
-        _session.watch.note_refreshed(obj)
-        is_unfinished = moment is Moment.MID_EDIT and uid in _session.watch.animated
-        (journal.dirty.add if is_unfinished else journal.dirty.discard)(uid)
+@persistent
+def _after_update(_scene: Scene, depsgraph: Depsgraph) -> None:
+    if jobs.is_main_thread():
+        _flush_after_evaluation(state.watch.read(depsgraph), Moment.EVALUATED)
 
 
-@writing
-def flush(moment: Moment = Moment.EVALUATED) -> None:
-    if journal.dirty and jobs.are_at_work():
-        _flush_after_reading()
-    elif journal.dirty and not journal.holds:
-        waiting = set(journal.dirty)
-        journal.dirty.clear()
-        # Refreshing a surface replaces its tinted copies, so they must not be in the list.
-        for material in [m for m in lookup.find(bpy.data.materials, waiting) if not is_color_variant(m)]:
-            _update_surface(material)
-        waiting |= journal.dirty
-        journal.dirty.clear()
-        update(lookup.find(bpy.data.objects, waiting), moment)
-
-
-@writing
-def freshen(objects: Iterable[Object]) -> None:
-    """Everything that a script has set so far is seen by these objects."""
-    objects = list(objects)
-    flush(Moment.MID_EDIT)
-    if any(obj.animation_data for obj in objects if _exists(obj)):
-        bpy.context.view_layer.update()
-    update(filter(_exists, objects))
-    flush()
-
-
-@contextmanager
-def editing(*objects: Object) -> Iterator[None]:
-    """For a command: the nodes are fresh on the way in, and everything is on the way out."""
-    require_no_render()
-    with jobs.requested():
-        if not journal.holds:
-            freshen(objects)
-        try:
-            with journal.held():
-                yield
-        finally:
-            journal.dirty.update(obj.session_uid for obj in objects if _exists(obj))
-            flush()
-
-
-def _update_surface(material: Material) -> None:
-    with journal.held():
-        _session.watch.surfaces.refresh(material)
-    journal.dirty.discard(material.session_uid)
-    _start_polling()
-
-
-def _start_polling() -> None:
-    if _session.watch.surfaces.shaders and not bpy.app.timers.is_registered(_poll_shaders):
-        bpy.app.timers.register(_poll_shaders, first_interval=_POLL_SECONDS)
-
-
-def _poll_shaders() -> float | None:
-    """Nothing announces typing in a text, or the saving of a file."""
-    if _session.watch.surfaces.check_shaders():
-        flush()
-        solid.redraw_all()
-    return _POLL_SECONDS if _session.watch.surfaces.shaders else None
-
-
-def _exists(block: ID) -> bool:
+def _flush_after_evaluation(reshaped: set[int], moment: Moment) -> None:
+    state.just_reshaped = reshaped
     try:
-        return bool(block.session_uid)
-    except ReferenceError:
-        return False
-
-
-def _flush_after_reading() -> None:
-    if not bpy.app.timers.is_registered(_after_reading):
-        bpy.app.timers.register(_after_reading)
-
-
-def _after_reading() -> float | None:
-    if jobs.are_at_work():
-        return jobs.POLL_SECONDS
-    flush()
-    return None
-
-
-@jobs.requested()
-def _on_edit(block: ID) -> None:
-    if jobs.are_at_work():
-        if isinstance(block, Object):
-            pipeline.mark_stale(block)
-        _flush_after_reading()
-    elif isinstance(block, Material):
-        _update_surface(block)
-    # Swapping an empty deletes it, which cannot be done while its property is being set.
-    elif isinstance(block, Object) and not pipeline.needs_mesh_object(block):
-        update([block], Moment.MID_EDIT)
+        refresh.flush(moment)
+    finally:
+        state.just_reshaped = set()
 
 
 @persistent
-@undo.around_evaluation
-def _before_update(*_: Any) -> None:
-    solid.lift_veil()
-    flush(Moment.MID_EDIT)
-
-
-@persistent
-@undo.around_evaluation
-@writing
-def _after_update(_scene: Any, depsgraph: Depsgraph) -> None:
-    if depsgraph.id_type_updated("SCENE"):  # As it is when objects or their relations change.
-        children.forget()
-        _session.watch.check(_session.census.changed())
-    if journal.nodes or _session.watch.surfaces.known:
-        _session.watch.read(depsgraph, may_write=not (jobs.are_at_work() or journal.holds))
-        flush()
-    else:
-        journal.touch_everything()
-        meshes.forget_all()
-
-
-@persistent
-@writing
-def _before_frame(scene: Scene, *_: Any) -> None:
-    if jobs.are_at_work() or journal.holds:
-        children.forget()
+def _before_frame(scene: Scene, *_: object) -> None:
+    if not refresh.may_write():
+        cache.children.clear()
+        state.dirty |= state.watch.animated if state.is_refused else set()
         return
-    solid.lift_veil()
-    journal.dirty |= _session.watch.posed
+    solid.show_real_meshes()
     # A frame change takes the place of the update that would have told us of the latest edits.
     layer = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
-    _session.watch.read_pending(layer.depsgraph)
-    flush(Moment.NEW_FRAME)
+    state.watch.read_pending(layer.depsgraph)
+    if state.dirty and layer.depsgraph and state.evaluated_layer != (scene.session_uid, layer.name):
+        # Blender 4.3 crashes on a new relation in a depsgraph that it has yet to evaluate, such as
+        # that of a scene's full copy.
+        with refresh.deferring():
+            layer.update()
+    state.evaluated_layer = scene.session_uid, layer.name
+    refresh.flush(Moment.NEW_FRAME)
 
 
 @persistent
-@writing
-def _after_frame(_scene: Any, depsgraph: Depsgraph) -> None:
-    watch = _session.watch
-    if not (watch.computed or watch.has_unread) or jobs.are_at_work() or journal.holds:
+def _after_frame(_scene: Scene, depsgraph: Depsgraph) -> None:
+    watch = state.watch
+    if cache.nodes and (bake := callers.running_bake()):
+        for obj in (obj for obj in bake.objects if is_node(obj) and not why_locked(obj)):
+            baking.note_frame(obj, bake)
+            watch.baked.add(obj.session_uid)
+    if not (watch.computed or watch.has_unread) or not refresh.may_write():
         return
     if watch.has_unread and depsgraph.mode == "VIEWPORT":
-        watch.read(depsgraph, may_write=True)
+        watch.read(depsgraph)
     for obj in lookup.find(bpy.data.objects, watch.computed):
         _copy_driven_values(obj, depsgraph)
-    flush(Moment.NEW_FRAME)
+    state.dirty |= watch.computed
+    _flush_after_evaluation(watch.animated, Moment.NEW_FRAME)
 
 
 def _copy_driven_values(obj: Object, depsgraph: Depsgraph) -> None:
     """A render evaluates drivers on its own copy of the object."""
-    with journal.held():
-        for driver in animation.drivers(obj, "scene_node."):
-            if driver.is_valid:
-                owner, _, name = driver.data_path.rpartition(".")
-                value = obj.evaluated_get(depsgraph).path_resolve(driver.data_path)
-                setattr(obj.path_resolve(owner), name, value)
+    with state.during(Phase.DERIVING):
+        for driver in (curve for curve in animation.drivers(obj, "scene_node.") if curve.is_valid):
+            owner, _, name = driver.data_path.rpartition(".")
+            value = obj.evaluated_get(depsgraph).path_resolve(driver.data_path)
+            setattr(obj.path_resolve(owner), name, value)
 
 
 @persistent
-@writing
-def _before_output(*_: Any) -> None:
-    if jobs.are_at_work():
-        _flush_after_reading()  # That also lifts any ban on writing that the render leaves.
-    elif not journal.holds:
-        _session.watch.check(_session.census.changed())
-        journal.dirty.update(m.session_uid for m in bpy.data.materials if has_surface(m))
-        if journal.nodes or journal.dirty:
+def _before_output(*_: object) -> None:
+    if refresh.may_write():
+        state.watch.check_unannounced()
+        if cache.nodes or state.dirty:
             bpy.context.view_layer.update()
-            _session.watch.check_counts()
-            journal.dirty |= _session.watch.animated
-            flush(Moment.NEW_FRAME)
+            state.dirty |= state.watch.animated
+            refresh.flush(Moment.NEW_FRAME)
             bpy.context.view_layer.update()
 
 
 @persistent
-def _before_undo(*_: Any) -> None:
-    undo.before(-1)
-    solid.lift_veil()
+def _before_undo(*_: object) -> None:
+    solid.show_real_meshes()
+    late = state.late_writes
+    touched = {*late.blocks, *late.values, *(user for user, _, _ in late.copies)}
+    state.dirty.update(block.session_uid for block in filter(lookup.exists, touched))
+    with state.during(Phase.DERIVING):
+        state.after_undo = taking_back.take_back(late)
 
 
 @persistent
-def _before_redo(*_: Any) -> None:
-    undo.before(1)
-    solid.lift_veil()
-
-
-@persistent
-@writing
-def _after_undo(*_: Any) -> None:
-    _forget()
-    watch = _session.watch
+def _after_undo(*_: object) -> None:
+    state.after_undo()
+    state.evaluated_layer = None
+    cache.forget_contents()
+    watch = state.watch
     watch.trust_nothing = True
     # A step is taken before we have caught up with the edit that it holds.
-    journal.dirty |= watch.animated | watch.surfaces.known
-    if undo.after() or not bpy.context.preferences.edit.use_global_undo:
-        _session.census.changed()
-        watch.survey(_session.census.nodes())
+    state.dirty |= watch.animated | watch.surfaces
+    if not bpy.context.preferences.edit.use_global_undo:  # Everything has been read again.
+        watch.survey()
         bpy.context.view_layer.update()  # It starts from nothing, and so calls no handler.
-        flush()
+        refresh.flush()
     # Undo can bring back an animated object's values and not have its matrix worked out again.
     for obj in lookup.find(bpy.data.objects, watch.animated):
         obj.update_tag(refresh={"OBJECT"})
 
 
 @persistent
-def _after_load(*_: Any) -> None:
-    undo.start_file()
-    _start_session()
-    _survey(Moment.NEW_FRAME)
-
-
-def _start_session() -> None:
-    global _session
-    _session = _Session()
-    _forget()
+def _after_load(*_: object) -> None:
+    state.reset()
     solid.release()
+    with refresh.deferring():  # The first undo step is taken after this.
+        _survey(Moment.NEW_FRAME)
 
 
-@writing
 def _survey(moment: Moment = Moment.EVALUATED) -> None:
-    """Finds the nodes of a file that was there before us. Its user sees no change."""
-    _session.watch.survey(_session.census.changed())
-    flush(moment)
-    _start_polling()
+    """Finds the nodes of a file that was there before us. The artist sees no change."""
+    with state.during(Phase.DERIVING):
+        versioning.upgrade_color_variants()
+    state.watch.survey()
+    refresh.flush_now(moment)
     solid.redraw_all()
 
 
-def _forget() -> None:
-    journal.dirty.clear()
-    journal.touch_everything()
-    meshes.forget_all()
-    children.forget()
-    generated.index.reset()
-    color_variants.index.reset()
+def before_gltf_export(_settings: object) -> None:
+    """The exporter puts each object back by its matrix, which is wrong if its delta has changed."""
+    for obj in lookup.find(bpy.data.objects, state.watch.animated):
+        names = ("location", pose.rotation_path(obj), "scale")
+        state.before_export[obj.session_uid] = {name: getattr(obj, name)[:] for name in names}
 
 
-_HANDLERS = (
+def after_gltf_export(_settings: object) -> None:
+    for obj in lookup.find(bpy.data.objects, state.before_export):
+        for name, values in state.before_export[obj.session_uid].items() if not obj.library else ():
+            setattr(obj, name, values)
+    state.before_export.clear()
+
+
+HANDLERS = (
     ("depsgraph_update_pre", _before_update),
     ("depsgraph_update_post", _after_update),
     ("frame_change_pre", _before_frame),
@@ -305,7 +165,7 @@ _HANDLERS = (
     ("render_init", _before_output),
     ("save_pre", _before_output),
     ("undo_pre", _before_undo),
-    ("redo_pre", _before_redo),
+    ("redo_pre", _before_undo),
     ("undo_post", _after_undo),
     ("redo_post", _after_undo),
     ("load_post", _after_load),
@@ -313,16 +173,16 @@ _HANDLERS = (
 
 
 def register() -> None:
-    journal.on_edit = _on_edit
-    for event, handler in _HANDLERS:
+    edits.listeners.append(refresh.on_edit)
+    for event, handler in HANDLERS:
         getattr(bpy.app.handlers, event).append(handler)
     bpy.app.timers.register(_survey)  # The file is out of reach while add-ons register.
 
 
 def unregister() -> None:
-    for event, handler in _HANDLERS:
+    for event, handler in HANDLERS:
         getattr(bpy.app.handlers, event).remove(handler)
-    for timer in filter(bpy.app.timers.is_registered, (_survey, _after_reading, _poll_shaders)):
+    for timer in filter(bpy.app.timers.is_registered, (_survey, *refresh.TIMERS)):
         bpy.app.timers.unregister(timer)
-    journal.on_edit = None
-    _start_session()
+    edits.listeners.remove(refresh.on_edit)
+    state.reset()

@@ -4,7 +4,9 @@ import os
 import struct
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
+from threading import Barrier, Thread
 
 import bpy
 import greenlet
@@ -146,6 +148,26 @@ class Window:
         picture = self.screenshot()
         return [picture[self.pixel_of(point, region)[::-1]] for point in points]
 
+    def around(self, point, radius):
+        """The square of pixels about a point of the scene."""
+        x, y = self.pixel_of(point)
+        return self.screenshot()[y - radius : y + radius + 1, x - radius : x + radius + 1]
+
+    @contextmanager
+    def shortcut(self, operator):
+        """Puts an operator on F9, and gives its properties."""
+        keys = bpy.context.window_manager.keyconfigs.addon.keymaps.new("Object Mode").keymap_items
+        item = keys.new(operator, "F9", "PRESS")
+        try:
+            yield item.properties
+        finally:
+            keys.remove(item)
+
+    def wait_for_render(self):
+        while bpy.app.is_job_running("RENDER"):
+            self.wait()
+        self.pause(0.3)
+
     def use_tool(self, name):
         self.run(bpy.ops.wm.tool_set_by_id, name=f"scene_node.{name}_tool")
 
@@ -157,3 +179,57 @@ class Window:
         sidebar.tag_redraw()
         self.wait()
         return sidebar
+
+
+def are_writes_banned():
+    scene = bpy.data.scenes[0]
+    try:
+        scene.tag = scene.tag
+    except AttributeError:
+        return True
+    return False
+
+
+def lift_write_ban():
+    """Stands in for the restart that Blender 4.3 and 5.0 can need after a render in the window.
+
+    They have one flag for all threads, which is saved and restored round each call into Python.
+    A poll that starts while another thread's getter has the ban lifted, and ends after it,
+    restores "allowed".
+    """
+    if not are_writes_banned():
+        return
+    meeting = Barrier(2, timeout=10)
+
+    def hold_open(_self):
+        meeting.wait()  # Writes are allowed.
+        meeting.wait()  # The poll has saved that.
+        return False
+
+    def poll(_cls, _context):
+        meeting.wait()
+        holder.join()
+        return False
+
+    TEST_OT_lift.hold_open, TEST_OT_lift.on_poll = hold_open, poll
+    properties = bpy.context.window_manager.operator_properties_last("test.lift")
+    holder = Thread(target=getattr, args=(properties, "is_open"))
+    holder.start()
+    meeting.wait()
+    bpy.ops.test.lift.poll()
+    TEST_OT_lift.hold_open = TEST_OT_lift.on_poll = None
+
+
+class TEST_OT_lift(bpy.types.Operator):
+    """It is registered from the start, since that too is refused under the ban."""
+
+    bl_idname, bl_label, bl_options = "test.lift", "Lift", {"INTERNAL"}
+    hold_open = on_poll = None
+    is_open: bpy.props.BoolProperty(get=lambda self: (TEST_OT_lift.hold_open or bool)(self))
+
+    @classmethod
+    def poll(cls, context):
+        return bool(cls.on_poll and cls.on_poll(cls, context))
+
+
+bpy.utils.register_class(TEST_OT_lift)

@@ -4,12 +4,13 @@ import bpy
 import fixtures_v1
 import numpy as np
 import pytest
-from support import centre, close, plain_object, select, shape_node
+from support import centre, close, plain_cube, plain_object, select, shape_node
 from tutorial import follow
 
 from bl_ext.user_default.scene_node import api
 from bl_ext.user_default.scene_node.addon import registration
 from bl_ext.user_default.scene_node.addon.ui.panels.menus import EXAMPLES
+from bl_ext.user_default.scene_node.addon.ui.panels.sidebar import SidebarPanel
 
 
 def test_the_tutorial(window):
@@ -23,30 +24,44 @@ def test_every_panel_and_menu_draws(window):
     api.attach_to_point(node, 0, (1, 1, 1))
     node.scene_node.active_index = 0
     select(node)
-    drawn = set()
     classes = [c for c in registration._CLASSES if issubclass(c, bpy.types.Panel | bpy.types.Menu)]
-    for cls in classes:
+    assert [cls for cls in classes if not draws(window, cls)] == []
 
-        def draw(self, context, cls=cls):
-            assert not hasattr(cls, "poll") or cls.poll(context)
-            holder = type("Holder", (), {"layout": self.layout})()
-            for name in ("split_layout", "_rows"):
-                if hasattr(cls, name):
-                    setattr(
-                        holder,
-                        name,
-                        getattr(cls, name)
-                        if name == "_rows"
-                        else getattr(cls, name).__get__(holder),
-                    )
-            cls.draw(holder, context)
-            drawn.add(cls)
 
+def draws(window, cls):
+    """In a popover, since most panels start closed. Returns whether `draw` ran to its end."""
+    finished = []
+
+    def draw(popover, context):
+        assert not hasattr(cls, "poll") or cls.poll(context)
+        members = {"layout": popover.layout, "split_layout": SidebarPanel.split_layout}
+        cls.draw(type("Holder", (), members)(), context)
+        finished.append(cls)
+
+    with window.context():
+        bpy.context.window_manager.popover(draw, ui_units_x=14)
+    window.wait()
+    window.press("ESC")
+    return bool(finished)
+
+
+@pytest.mark.parametrize("kind", ["adopted", "edited"])
+def test_the_sidebar_of_a_mesh_node(window, kind):
+    with window.context():
+        node = api.adopt(plain_cube())[0] if kind == "adopted" else shape_node()
+    select(node)
+    window.show_sidebar()
+    window.press("TAB", "A")
+    window.run(bpy.ops.mesh.subdivide)
+    for mode in ("EDIT", "OBJECT"):
+        assert (node.mode, api.is_mesh_node(node)) == (mode, True)
         with window.context():
-            bpy.context.window_manager.popover(draw, ui_units_x=14)
-        window.wait()
-        window.press("ESC")
-    assert drawn == set(classes)
+            panels = [cls for cls in registration._CLASSES if issubclass(cls, SidebarPanel)]
+            shown = [cls for cls in panels if not hasattr(cls, "poll") or cls.poll(bpy.context)]
+        labels = {cls.bl_label for cls in shown if draws(window, cls)}
+        assert len(labels) == len(shown)
+        assert labels & {"Primitives", "Surface", "Transform", "Shape"} == {"Primitives", "Surface"}
+        window.press("TAB")
 
 
 def test_attach_to_point_by_clicking(window):

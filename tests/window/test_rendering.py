@@ -7,6 +7,7 @@ import addon_utils
 import bpy
 import numpy as np
 import pytest
+from driver import are_writes_banned, lift_write_ban
 from support import (
     RED,
     at,
@@ -16,6 +17,7 @@ from support import (
     drive,
     key,
     load_pixels,
+    plain_cube,
     select,
     shape_node,
     top_camera,
@@ -23,6 +25,7 @@ from support import (
 )
 
 from bl_ext.user_default.scene_node import api
+from bl_ext.user_default.scene_node.addon.sync.state import state
 
 MODULE = "bl_ext.user_default.scene_node"
 
@@ -37,20 +40,28 @@ def prepare(engine, frames, path):
 
 
 def finish(window):
-    while bpy.app.is_job_running("RENDER"):
-        window.wait()
-    window.pause(0.3)
+    """Where the render has left writes banned, it does as the sidebar says."""
+    window.wait_for_render()
+    if are_writes_banned():
+        with window.shortcut("scene_node.refresh"):
+            window.press("F9")
+        lift_write_ban()
+
+
+@pytest.fixture(autouse=True)
+def _no_ban_for_the_next_test(window):
+    yield
+    window.wait_for_render()
+    lift_write_ban()
 
 
 @pytest.fixture
-def stretch_key():
-    """F9 adds one to the height of the active node's first primitive."""
-    keys = bpy.context.window_manager.keyconfigs.addon.keymaps.new("Object Mode").keymap_items
-    item = keys.new("wm.context_set_float", "F9", "PRESS")
-    item.properties.data_path = "object.scene_node.primitives[0].scale[2]"
-    item.properties.value, item.properties.relative = 1, True
-    yield "F9"
-    keys.remove(item)
+def stretch_key(window):
+    """It adds one to the height of the active node's first primitive."""
+    with window.shortcut("wm.context_set_float") as properties:
+        properties.data_path = "object.scene_node.primitives[0].scale[2]"
+        properties.value, properties.relative = 1, True
+        yield "F9"
 
 
 def test_two_hundred_frames_render_while_the_viewport_is_used(window, tmp_path, stretch_key):
@@ -84,12 +95,13 @@ def test_drivers_reach_an_interactive_cycles_render(window, tmp_path):
 
 
 def test_a_render_while_a_mesh_that_two_nodes_show_is_in_edit_mode(window, tmp_path):
-    edited = shape_node(origin=(-2, 0, 0))
+    with window.context():
+        edited = plain_cube(location=(-2, 0, 0))
+        api.adopt([edited])
+    shape_node("MESH", primitive={"mesh": edited.data}, origin=(2, 0, 0))
     select(edited)
     window.press("TAB")
-    shape_node("MESH", primitive={"mesh": window.active.data}, origin=(2, 0, 0))
-    window.press("TAB")
-    window.press("TAB")
+    assert edited.data.is_editmode
     prepare("SCENE_NODE", 1, tmp_path / "#")
     window.press("F12", ctrl=True)
     finish(window)
@@ -118,6 +130,8 @@ def test_commands_are_refused_during_a_render(window, tmp_path):
             with pytest.raises(api.SceneNodeError, match="A render is running"):
                 command()
         window.press("TAB")
+    window.press("TAB")
+    assert (node.mode, api.is_mesh_node(node)) == ("OBJECT", False)
     assert bpy.data.objects.keys() == ["Camera", "Node"]
     close(vertices(api.make_real(node)[1]).max(), 1)
 
@@ -150,7 +164,8 @@ def test_disabling_the_add_on_waits_for_a_render(window, tmp_path, engine):
     try:
         for switch in (addon_utils.disable, addon_utils.enable, addon_utils.disable):
             switch(MODULE)
-        finish(window)
+        window.wait_for_render()
+        lift_write_ban()
         assert not hasattr(bpy.types.Object, "scene_node")
     finally:
         addon_utils.enable(MODULE)
@@ -188,22 +203,31 @@ def start_under_a_slow_poll():
 
 
 @pytest.mark.parametrize("engine", ["SCENE_NODE", "CYCLES"])
-def test_a_render_leaves_scripts_and_nodes_free_to_write(
+def test_nothing_is_lost_where_a_render_leaves_writes_banned(
     window, tmp_path, start_under_a_slow_poll, engine
 ):
     node = shape_node()
     key(node.scene_node.primitives[0], "scale", {1: (1, 1, 1), 2: (2, 1, 1)})
+    select(node)
     prepare(engine, 1, tmp_path)
-    window.wait()
+    window.show_sidebar()
     start_under_a_slow_poll(window)
-    finish(window)
-    node.name = "Written"
-    curves(node)[0].keyframe_points[0].co.y = 5
+    window.wait_for_render()
+    is_banned = are_writes_banned()
+    assert is_banned or bpy.app.version[:2] != (4, 3)
+    with window.shortcut("wm.context_set_float") as properties:
+        curve = "layers[0].strips[0].channelbags[0]." * (bpy.app.version >= (4, 4)) + "fcurves[0]"
+        properties.data_path = f"object.animation_data.action.{curve}.keyframe_points[0].co[1]"
+        properties.value = 5
+        window.press("F9")
     window.wait()
+    assert (curves(node)[0].keyframe_points[0].co.y, state.is_refused) == (5, is_banned)
+    close(vertices(node).max(), 1 if is_banned else 5)
+    finish(window)
     close(vertices(node).max(), 5)
 
 
-def test_an_undo_that_stops_a_render_can_write(window, tmp_path, start_under_a_slow_poll):
+def test_an_undo_that_stops_a_render_is_caught_up_with(window, tmp_path, start_under_a_slow_poll):
     node = shape_node()
     key(node.scene_node.primitives[0], "scale", {1: (1, 1, 1), 2: (2, 1, 1)})
     prepare("SCENE_NODE", 1, tmp_path)

@@ -191,3 +191,21 @@ def test_each_overlay_has_a_switch(window, switch, point):
         setattr(bpy.context.scene.scene_node, switch, value)
         pictures.append(window.screenshot()[y - 4 : y + 4, x - 4 : x + 4])
     assert np.abs(pictures[0] - pictures[1]).max() > 0.3
+
+
+def test_a_picker_that_is_cancelled_changes_nothing(window):
+    node = start(window, "pivot")
+    window.run(bpy.ops.scene_node.make_hinge, "INVOKE_DEFAULT")
+    window.move((1, 0, 1))
+    window.press("ESC")
+    close(api.pivot_point(node), 0)
+    assert not any(node.lock_rotation)
+
+
+def test_an_image_can_be_dropped_only_on_the_view_itself(window):
+    shape_node()
+    window.wait()
+    regions = {region.type: region for region in window.area.regions}
+    for name in ("WINDOW", "HEADER"):
+        with window.context(), bpy.context.temp_override(region=regions[name]):
+            assert bpy.types.SCENE_NODE_FH_image.poll_drop(bpy.context) == (name == "WINDOW")

@@ -1,11 +1,14 @@
 """Blender is told to draw every real mesh grey, so any colour on screen came from our GLSL."""
 
+from contextlib import contextmanager
 from itertools import product
+from pathlib import Path
 
 import bpy
 import numpy as np
 import pytest
-from mathutils import Matrix
+from driver import lift_write_ban
+from mathutils import Matrix, Vector
 from support import (
     BLUE,
     GREEN,
@@ -26,8 +29,7 @@ from support import (
 )
 
 from bl_ext.user_default.scene_node import api
-from bl_ext.user_default.scene_node.addon.render import contents
-from bl_ext.user_default.scene_node.addon.render import painter
+from bl_ext.user_default.scene_node.addon.render import contents, draw_list
 from bl_ext.user_default.scene_node.addon.viewport import solid
 
 
@@ -38,6 +40,12 @@ def _grey_meshes(window):
 
 def red_cube(**fields):
     return shape_node(primitive={"color": RED}, **fields)
+
+
+def hue_map(pixels):
+    ordered = np.sort(pixels)
+    is_clear = ordered[..., 2] > 1.6 * ordered[..., 1] + 0.02
+    return np.where(is_clear, np.array(list("RGB"))[pixels.argmax(axis=-1)], "")
 
 
 def hues(window, *points):
@@ -58,7 +66,7 @@ def test_the_glsl_covers_the_real_mesh_without_speckles(window, perspective):
         }
 
 
-def test_a_file_is_painted_as_soon_as_it_opens(window, tmp_path):
+def test_a_file_is_drawn_as_soon_as_it_opens(window, tmp_path):
     red_cube()
     reopen(tmp_path / "scene.blend")
     assert hues(window, (0.5, 0.5, 0)) == ["R"]
@@ -119,9 +127,9 @@ def test_it_steps_aside(window, setting):
     bpy.context.scene.render.engine = "BLENDER_WORKBENCH"
     assert hues(window, (0.5, 0.5, 0)) == ["R"]
     setattr(window.space.shading, *setting)
-    painter.counts.clear()
+    draw_list.counts.clear()
     window.screenshot()
-    assert not painter.counts
+    assert not draw_list.counts
 
 
 def test_rendered_view_and_f12(window):
@@ -135,8 +143,8 @@ def test_rendered_view_and_f12(window):
     finished = []
     bpy.app.handlers.render_complete.append(lambda *_: finished.append(True))
     window.press("F12")
-    while bpy.app.is_job_running("RENDER"):
-        window.wait()
+    window.wait_for_render()
+    lift_write_ban()
     assert finished
 
 
@@ -158,9 +166,9 @@ def test_outlines_and_the_cursor_stay_visible(window):
 def test_nothing_is_uploaded_while_nothing_changes(window):
     red_cube()
     window.screenshot()
-    painter.counts.clear()
+    draw_list.counts.clear()
     window.look(degrees(30))
-    assert set(painter.counts) == {"draws"}
+    assert set(draw_list.counts) == {"draws"}
 
 
 def test_a_click_selects_and_r_turns_about_the_pivot(window):
@@ -225,9 +233,11 @@ def test_an_edit_reads_only_its_own_node_and_builds_nothing_new(window, monkeypa
     part.color = BLUE
     window.screenshot()
     blocks, read = (nodes[1].data, nodes[1].data.materials[0]), []
-    reading = contents.Library.still_contents
+    reading = contents.ContentCache.static_contents
     monkeypatch.setattr(
-        contents.Library, "still_contents", lambda self, o: read.append(o.name) or reading(self, o)
+        contents.ContentCache,
+        "static_contents",
+        lambda self, o: read.append(o.name) or reading(self, o),
     )
     part.color, part.scale.y, nodes[1].scene_node.pivot.x = GREEN, 3, 1
     assert hues(window, (0.5, 2.5, 1), (3.5, 0.5, 1)) == ["G", "R"]
@@ -238,7 +248,7 @@ def test_an_edit_reads_only_its_own_node_and_builds_nothing_new(window, monkeypa
 
 
 @pytest.mark.parametrize("setting", [("display_type", "WIRE"), ("show_in_front", True)])
-def test_a_display_setting_takes_the_paint_off_at_once(window, setting):
+def test_a_display_setting_hands_the_node_back_to_blender_at_once(window, setting):
     node = red_cube()
     assert hues(window, (0.5, 0.3, 1)) == ["R"]
     setattr(node, *setting)
@@ -268,17 +278,17 @@ def test_coarser_shapes_hide_their_real_meshes(window):
 
 
 def test_an_edit_in_a_very_large_scene_draws_no_real_meshes_until_it_is_over(window, monkeypatch):
-    monkeypatch.setattr(viewport, "_VERY_MANY_PRIMITIVES", 200)
+    monkeypatch.setattr(solid, "_VERY_MANY_PRIMITIVES", 200)
     part = crowd(200)[0].scene_node.primitives[0]
     window.screenshot()
     window.pause(1.2)
-    veils, paint = [], solid._paint
-    monkeypatch.setattr(
-        viewport, "_paint", lambda *a: (veils.append(bool(solid._state.veiled)), paint(*a))
-    )
+    hidden = []
+    note = lambda: hidden.append(bool(solid._state.hidden))  # noqa: E731
+    handle = bpy.types.SpaceView3D.draw_handler_add(note, (), "WINDOW", "POST_VIEW")
     part.color = BLUE
     window.pause(1.5)
-    assert (veils[0], veils[-1]) == (True, False)
+    bpy.types.SpaceView3D.draw_handler_remove(handle, "WINDOW")
+    assert (hidden[0], hidden[-1]) == (True, False)
 
 
 def test_rendered_view_follows_edits_of_every_kind(window):
@@ -314,3 +324,106 @@ def test_rendered_view_follows_edits_of_every_kind(window):
     ):
         edit()
         assert hues(window, *[(x, 0.5, 1) for x in (-3.5, 0.5, 3.5)]) == expected
+
+
+@contextmanager
+def without_our_drawing():
+    solid.unregister()
+    try:
+        yield
+    finally:
+        solid.register()
+
+
+@pytest.mark.parametrize("shape", ["CUBE", "SPHERE", "CYLINDER"])
+@pytest.mark.parametrize("others", [0, 200])
+def test_a_decal_five_centimetres_off_a_node_shows_from_thirty_metres(window, shape, others):
+    """Among many primitives, a round one of this size is drawn coarser and a little larger."""
+    crowd(others)
+    shape_node(shape, primitive={"color": RED, "scale": (0.5,) * 3}, origin=(0, 4, -0.5))
+    with window.context():
+        bpy.ops.mesh.primitive_plane_add(size=0.5, location=(0, 4, 0.05))
+    bpy.context.view_layer.objects.active.color = GREEN
+    select()
+    window.space.shading.color_type = "OBJECT"
+    window.look(distance=30, target=(0, 4, 0), perspective="PERSP")
+    window.pause(1.2)
+    ours = hue_map(window.around((0, 4, 0), 20))
+    with without_our_drawing():
+        blenders = hue_map(window.around((0, 4, 0), 20))
+    assert min((blenders == "G").sum(), (ours == "R").sum()) > 100
+    assert ((ours == "G") == (blenders == "G")).all()
+
+
+@pytest.mark.parametrize("place", [(0, 0, 0), (900, -700, 9)])
+@pytest.mark.parametrize("distance", [4, 120])
+@pytest.mark.parametrize("perspective", ["ORTHO", "PERSP"])
+def test_no_speckles_on_a_floor_at_a_slant(window, place, distance, perspective):
+    """The pivot and the two rotations make our matrices round differently from the real mesh."""
+    size = distance / 3
+    floor = {"color": RED, "scale": (size, size, 0.1 * size), "rotation": (0.02, 0.03, 0.4)}
+    shape_node(primitive=floor, rotation=degrees(3, 4, 25), origin=place, pivot=(0.3, 0.2, 0.1))
+    window.space.shading.single_color = (0, 1, 0)
+    window.look(degrees(72, 0, 10), distance, place, perspective)
+    found = hue_map(window.around(place, 150))
+    is_floor = found != ""  # On its silhouette, rounding can give a pixel to either mesh.
+    is_inside = is_floor[:-2, 1:-1] & is_floor[2:, 1:-1] & is_floor[1:-1, :-2] & is_floor[1:-1, 2:]
+    inside = found[1:-1, 1:-1][is_inside]
+    assert ((inside == "R").sum() > 20_000, (inside == "G").sum()) == (True, 0)
+
+
+def test_a_node_with_a_vertex_shader_shows_once_in_pose_mode(window):
+    material = api.add_surface(color=RED)
+    code = "vec4 MyVert() { MyPosition.x += 3.0; return MyDefaultVert(); }"
+    api.new_shader(material).from_string(code)
+    shape_node(primitive={"material": material, "color": WHITE})
+    window.space.shading.single_color = (0, 1, 0)
+    window.run(bpy.ops.object.armature_add, location=(-3, 0, 0))
+    window.run(bpy.ops.object.mode_set, mode="POSE")
+    window.screenshot()
+    assert window.active.mode == "POSE"
+    assert hues(window, (0.5, 0.5, 1), (3.5, 0.5, 1)) == ["", "R"]
+
+
+@pytest.mark.parametrize("overlay", ["show_axes", "show_undone"])
+def test_lesson_5_has_no_stray_lines(window, overlay):
+    """Every pixel that an overlay adds is on the brick, a ghost of it, or one of their axes."""
+    lesson = Path(api.__file__).parents[1] / "examples" / "05_undoing_a_transform.blend"
+    bpy.ops.wm.open_mainfile(filepath=str(lesson), load_ui=False)
+    window.look(degrees(65, 0, 20), 16, (2, 0, 1))
+    settings = bpy.context.scene.scene_node
+    settings.show_axes = settings.show_undone = False
+    before = window.screenshot()
+    setattr(settings, overlay, True)
+    changed = np.argwhere(np.abs(window.screenshot() - before).max(axis=2) > 0.1)[:, ::-1]
+    brick = bpy.data.objects["Brick"]
+    turn, scale = brick.rotation_euler.to_matrix().to_4x4(), Matrix.Diagonal((*brick.scale, 1))
+    axes = [((0, 0, 0), tip) for tip in np.eye(3)]
+    corners = list(product((-1, 1), repeat=3))
+    edges = [
+        (a, b) for a, b in product(corners, corners) if np.subtract(a, b).tolist().count(0) == 2
+    ]
+    frames, segments = [brick.matrix_world], axes
+    if overlay == "show_undone":
+        frames, segments = [turn @ scale, scale, Matrix()], axes + edges
+    ends = [[window.pixel_of(m @ Vector(p)) for p in s] for m, s in product(frames, segments)]
+    expected = np.concatenate([np.linspace(*pair, 150) for pair in ends])
+    distances = np.linalg.norm(changed[:, None] - expected[None, :], axis=2)
+    assert distances.min(axis=1).max() < 4
+    assert np.median(distances.min(axis=0)) < 2
+
+
+def test_an_adopted_mesh_keeps_blenders_shading_and_outline(window):
+    window.run(bpy.ops.mesh.primitive_monkey_add, size=4, rotation=degrees(-70, 0, 20))
+    monkey = window.active
+    window.space.shading.single_color, window.space.shading.show_cavity = (0, 1, 0), True
+    bpy.context.scene.scene_node.show_pivots = False
+    plain = window.around((0, 0, 0), 200)
+    with window.context():
+        api.adopt([monkey])
+    assert api.is_mesh_node(monkey)
+    is_outline, is_surface = plain[..., 0] > 0.9, hue_map(plain) == "G"
+    assert min(is_outline.sum(), is_surface.sum()) > 300
+    close(window.around((0, 0, 0), 200), plain, 1 / 255)
+    monkey.data.materials.append(api.add_surface(color=BLUE))
+    assert hues(window, (0.3, 0.3, 1)) == ["B"]

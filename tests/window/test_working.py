@@ -19,49 +19,91 @@ from support import (
 )
 
 from bl_ext.user_default.scene_node import api
-from bl_ext.user_default.scene_node.addon.render import painter
+from bl_ext.user_default.scene_node.addon.render import draw_list
 
 
-def test_tab_edits_the_active_primitive_and_the_paint_follows(window):
-    window.space.shading.color_type = "SINGLE"
+def two_cubes(window):
     node = shape_node(primitive={"color": RED}, origin=(-3, 0, 0))
     api.add_primitive(node, "CUBE", color=GREEN, location=(3, 0, 0))
     select(node)
     window.checkpoint()
-    window.press("TAB", "A", "G", "X")
+    return node
+
+
+def tab_and_select_cube(window, point):
+    window.press("TAB")
+    window.press("A", alt=True)
+    window.move(point)
+    window.press("L")
+
+
+def test_tab_edits_the_nodes_own_mesh_and_the_paint_follows(window):
+    node = two_cubes(window)
+    before = vertices(node)
+    tab_and_select_cube(window, (1, 1, 1))
+    window.press("G", "X")
     window.type("3")
     window.space.overlay.show_faces = False
-    assert [hue(c) for c in window.colors_at((-3.5, 0.5, 1), (0.5, 0.5, 1), (3.5, 0.5, 1))] == [
-        "R",
-        "",
-        "G",
-    ]
+    colors = window.colors_at((-3.5, 0.5, 1), (0.5, 0.5, 1), (3.5, 0.5, 1))
+    assert [hue(color) for color in colors] == ["R", "", "G"]
     window.press("RET", "TAB")
-    assert (bpy.data.objects[:], bpy.context.view_layer.objects.active) == ([node], node)
-    close(vertices(node)[:, 0].max(), 4)
-    for _ in range(4):
+    assert (bpy.data.objects[:], window.active, api.is_mesh_node(node)) == ([node], node, True)
+    close(vertices(node) - before, [(0, 0, 0)] * 8 + [(3, 0, 0)] * 8)
+    for _ in range(5):
         window.undo()
-    assert bpy.data.objects.keys() == ["Node"]
-    close(vertices(bpy.data.objects["Node"])[:, 0].max(), 1)
+    assert (window.active.mode, api.is_mesh_node(window.active)) == ("OBJECT", False)
+    close(vertices(window.active), before)
 
 
-@pytest.mark.parametrize("shape", ["CUBE", "CONE"])
-def test_the_mode_menu_edits_the_primitive_too_and_can_be_undone(window, shape):
-    node = shape_node(shape)
-    api.add_primitive(node, "SPHERE", color=RED, location=(3, 0, 0))
-    select(node)
+@pytest.mark.parametrize("through", ["tab", "menu"])
+def test_edit_mode_with_no_change_leaves_a_shape_node(window, through):
+    node = two_cubes(window)
+    for mode in ("EDIT", "OBJECT"):
+        if through == "tab":
+            window.press("TAB")
+        else:
+            window.run(bpy.ops.object.mode_set, mode=mode)
+        assert (window.active, node.mode) == (node, mode)
+    assert not api.is_mesh_node(node)
+    node.scene_node.primitives[1].location.x = 5
+    window.wait()
+    close(vertices(node)[:, 0].max(), 3)
+
+
+def test_an_edited_mesh_switches_the_primitives_off_until_asked(window):
+    node = two_cubes(window)
+    tab_and_select_cube(window, (1, 1, 1))
+    window.press("G", "Z")
+    window.type("2")
+    window.press("RET", "TAB")
+    edited = vertices(node)
+    node.scene_node.primitives[1].location.x = 5
     window.checkpoint()
-    window.run(bpy.ops.object.mode_set, mode="EDIT")
-    assert (window.active.mode, window.active.data) == ("EDIT", node.scene_node.primitives[1].mesh)
-    assert [primitive.shape for primitive in node.scene_node.primitives] == [shape, "MESH"]
-    for _ in range(3):
-        if window.active.mode != "OBJECT":
-            window.undo()
-    assert (bpy.data.objects.keys(), window.active.mode) == (["Node"], "OBJECT")
-    assert [primitive.shape for primitive in window.active.scene_node.primitives] == [
-        shape,
-        "SPHERE",
-    ]
+    close(vertices(node), edited)
+    window.run(bpy.ops.scene_node.use_primitives)
+    close(vertices(node).max(axis=0), (3, 1, 1))
+    window.undo()
+    close(vertices(window.active), edited)
+
+
+def test_moving_the_whole_mesh_in_edit_mode_moves_the_primitives(window):
+    node = two_cubes(window)
+    before = vertices(node)
+    window.press("TAB", "A", "G", "Z")
+    window.type("2")
+    window.press("RET", "TAB")
+    close(vertices(node), before + (0, 0, 2))
+    close([primitive.location for primitive in node.scene_node.primitives], [(0, 0, 2), (3, 0, 2)])
+
+
+def test_a_modifier_added_in_edit_mode_is_kept(window):
+    node = shape_node(primitive={"location": (3, 0, 0)})
+    select(node)
+    window.press("TAB")
+    window.run(bpy.ops.object.modifier_add, type="MIRROR")
+    window.press("TAB")
+    assert (node.mode, [modifier.type for modifier in node.modifiers]) == ("OBJECT", ["MIRROR"])
+    close(np.unique(vertices(node)[:, 0].round(4)), (-4, -2, 2, 4))
 
 
 def test_sculpting_is_kept(window):
@@ -125,9 +167,9 @@ def test_playback_paints_each_frame_with_a_few_calls_and_shows_modifiers(window)
     window.screenshot()
     window.press("SPACE")
     colors = window.colors_at((-3.3, 0.3, 1), (2.3, 0.3, 1), (3.5, 1.5, 1))
-    painter.counts.clear()
+    draw_list.counts.clear()
     window.wait(10)
-    counts = painter.counts.copy()
+    counts = draw_list.counts.copy()
     window.press("SPACE")
     assert [hue(color) for color in colors] == ["R", "", "G"]
     assert 0 < counts["draws"] <= 2 * (counts["uploads"] + 1)
@@ -164,7 +206,6 @@ def equal_nodes(window):
     nodes.append(shape_node("CONE", scale=(2, 2, 2), origin=(0, 3, 0)))
     select(*nodes[1:])
     window.checkpoint()
-    assert nodes[0].data.users == 3
     return nodes
 
 
@@ -186,13 +227,15 @@ def test_apply_transform_on_equal_nodes(window, through):
         close(vertices(node), points)
 
 
-def test_equal_nodes_share_again_after_the_apply_menu(window):
+def test_equal_nodes_share_a_mesh_only_when_asked(window):
     nodes = equal_nodes(window)
-    window.press("A", ctrl=True)
-    assert nodes[0].data.users == 1
-    window.press("ESC", "A")
-    window.pause(0.5)
-    assert (nodes[0].data.users, len(bpy.data.meshes)) == (3, 2)
+    assert [node.data.users for node in nodes] == [1, 1, 1, 1]
+    window.run(bpy.ops.scene_node.share_meshes)
+    assert [node.data.users for node in nodes] == [1, 2, 2, 1]
+    select(nodes[0])
+    window.press("D", alt=True)
+    window.press("RET")
+    assert (window.active != nodes[0], window.active.data) == (True, nodes[0].data)
 
 
 def test_undo_during_playback_hides_nothing(window):

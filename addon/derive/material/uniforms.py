@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from ...core.glsl import Shader
-from ...core.glsl import Uniform
-from ...read.rna import plain
+from ...core.glsl import Shader, Uniform
 from ...properties.surface import Surface
+from ...read.rna import plain
 
 _NO_LIMIT = 1e9
 

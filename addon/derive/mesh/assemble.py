@@ -3,47 +3,55 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
-from typing import Any
 
 import bmesh
 import bpy
 import numpy as np
-from bpy.types import Mesh, Object
+from bpy.types import Material, Mesh, Object
 
-from ...core import geometry
-from ...core import matrices
+from ...core import geometry, matrices
 from ...core.arrays import Array
-from ...read import meshes
-from ...read import pose
+from ...read import meshes, pose
 from ...read.meshes import UV_MAP
 from . import attributes
 from .attributes import Piece
 
 
-def assemble(pieces: Sequence[Piece], materials: list[Any], spare: Mesh | None = None) -> Mesh:
-    """Vertices come in the order of the pieces. `spare` may be emptied and used again."""
-    if len(pieces) == 1 and pieces[0].part.mesh:
-        mesh = _transformed_copy(pieces[0], materials)
-    else:
-        mesh = spare or bpy.data.meshes.new("Node")
-        mesh.clear_geometry()
-        set_materials(mesh, materials)
-        if any(piece.part.mesh for piece in pieces):
-            _join(mesh, pieces)
-        elif pieces:
-            _fill(mesh, pieces, UV_MAP)
+def assemble(mesh: Mesh, pieces: Sequence[Piece], materials: Sequence[Material | None]) -> None:
+    """Fills a mesh anew. Vertices come in the order of the pieces."""
+    mesh.clear_geometry()
+    set_materials(mesh, materials)
+    if any(piece.part.mesh for piece in pieces):
+        _join(mesh, pieces)
+    elif pieces:
+        _fill(mesh, pieces, UV_MAP)
     attributes.add_others(mesh, pieces)
-    return mesh
 
 
-def move(mesh: Mesh, pieces: Sequence[Piece]) -> Array:
-    """Puts the vertices of an assembled mesh where the same pieces are now, and returns them."""
-    placed = [part.positions @ matrix[:3, :3].T + matrix[:3, 3] for part, matrix, _ in pieces]
-    positions = np.concatenate(placed, dtype=np.float32)
-    if len(positions):
-        attributes.put(mesh, "position", "FLOAT_VECTOR", "POINT", positions)
+def transform(mesh: Mesh, matrix: Array) -> None:
+    """As Apply Transform does: faces still point outward, and custom normals follow."""
+    is_rigid = np.allclose(matrix[:3, :3].T @ matrix[:3, :3], np.eye(3))
+    is_mirrored = matrices.is_mirrored(matrix)
+    has_normals = mesh.has_custom_normals and (is_mirrored or not is_rigid)
+    normals = meshes.corner_normals(mesh) if has_normals else None
+    mesh.transform(pose.as_matrix(matrix), shape_keys=True)
+    if is_mirrored:
+        mesh.flip_normals()
+    if normals is not None:
+        order = geometry.reversed_corners(meshes.face_sizes(mesh)) if is_mirrored else slice(None)
+        mesh.normals_split_custom_set(matrices.normals(matrix, normals[order]).tolist())
+    if not mesh.use_auto_texspace:  # So that Generated coordinates stay where they are.
+        mesh.texspace_location = matrices.points(matrix, mesh.texspace_location[:]).tolist()
     mesh.update()
-    return positions
+
+
+def move(mesh: Mesh, pieces: Sequence[Piece]) -> None:
+    """Puts the vertices of an assembled mesh where the same pieces are now."""
+    if mesh.vertices:
+        placed = [part.positions @ matrix[:3, :3].T + matrix[:3, 3] for part, matrix, _ in pieces]
+        positions = np.concatenate(placed, dtype=np.float32)
+        attributes.put(mesh, "position", "FLOAT_VECTOR", "POINT", positions)
+        mesh.update()
 
 
 @contextmanager
@@ -56,12 +64,12 @@ def temporary_object(mesh: Mesh) -> Iterator[Object]:
         bpy.data.objects.remove(obj, do_unlink=False)
 
 
-def set_materials(mesh: Mesh, materials: list[Any]) -> None:
-    """Faces keep their slot numbers if there are as many slots as before."""
-    if len(mesh.materials) != len(materials):
-        mesh.materials.clear()
-        for material in materials:
-            mesh.materials.append(material)
+def set_materials(mesh: Mesh, materials: Sequence[Material | None]) -> None:
+    """The slots that stay keep any material that is linked to an object."""
+    while len(mesh.materials) > len(materials):
+        mesh.materials.pop()
+    for material in materials[len(mesh.materials) :]:
+        mesh.materials.append(material)
     for number, material in enumerate(materials):
         if mesh.materials[number] != material:
             mesh.materials[number] = material
@@ -87,26 +95,16 @@ def _fill(mesh: Mesh, pieces: Sequence[Piece], uv_map: str) -> None:
         mesh.normals_split_custom_set(merged.normals.tolist())
 
 
-def _transformed_copy(piece: Piece, materials: list[Any]) -> Mesh:
-    source = piece.part.mesh
+def _transformed_copy(piece: Piece, source: Mesh) -> Mesh:
     mesh = source.copy()
-    mesh.use_fake_user = False
-    mesh.asset_clear()
+    if mesh.shape_keys:  # Only a mesh node plays them.
+        with temporary_object(mesh) as obj:
+            obj.shape_key_clear()
     if np.abs(piece.matrix - np.eye(4)).max() > 1e-9:
-        mesh.transform(pose.as_matrix(piece.matrix), shape_keys=True)
-        order: Any = slice(None)
-        if matrices.is_mirrored(piece.matrix):
-            mesh.flip_normals()
-            order = geometry.reversed_corners(meshes.face_sizes(source))
-        if source.has_custom_normals:
-            normals = matrices.normals(piece.matrix, meshes.corner_normals(source)[order])
-            mesh.normals_split_custom_set(normals.tolist())
-    set_materials(mesh, materials)
+        transform(mesh, piece.matrix)
     slots = np.array(piece.slots, np.intc)[meshes.face_slots(source, len(piece.slots))]
-    if slots.any() or "material_index" in mesh.attributes:
-        attributes.put(mesh, "material_index", "INT", "FACE", slots)
+    attributes.put(mesh, "material_index", "INT", "FACE", slots)
     attributes.add_box_uvs(mesh, [piece])
-    mesh.update()
     return mesh
 
 
@@ -117,7 +115,7 @@ def _join(mesh: Mesh, pieces: Sequence[Piece]) -> None:
     runs = []
     for is_mesh, run in groupby(pieces, key=lambda piece: bool(piece.part.mesh)):
         if is_mesh:
-            runs += [_transformed_copy(piece, []) for piece in run]
+            runs += [_transformed_copy(p, p.part.mesh) for p in run if p.part.mesh]
         else:
             runs.append(bpy.data.meshes.new("Shapes"))
             _fill(runs[-1], list(run), uv_map)
@@ -138,7 +136,7 @@ def _join(mesh: Mesh, pieces: Sequence[Piece]) -> None:
                 obj.vertex_groups.new(name=name)
     if uv_map in mesh.uv_layers:
         mesh.uv_layers.active = mesh.uv_layers[uv_map]
-        mesh.uv_layers.active.active_render = True
+        mesh.uv_layers[uv_map].active_render = True
     if colors := next(filter(None, (s.color_attributes.default_color_name for s in sources)), ""):
         mesh.color_attributes.default_color_name = mesh.color_attributes.active_color_name = colors
     if any(part.has_custom_normals for part in runs):
@@ -148,7 +146,9 @@ def _join(mesh: Mesh, pieces: Sequence[Piece]) -> None:
     bpy.data.batch_remove(runs)
 
 
-def _renumber_groups(joined: Any, first_vertex: int, part: Mesh, groups: list[str]) -> None:
+def _renumber_groups(
+    joined: bmesh.types.BMesh, first_vertex: int, part: Mesh, groups: list[str]
+) -> None:
     layer = joined.verts.layers.deform.active
     if layer is None:
         return

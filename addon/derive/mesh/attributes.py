@@ -4,15 +4,22 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from bpy.types import Mesh
+from bpy.types import Mesh, Object
 
-from ...core import geometry
-from ...core import matrices
-from ...core.arrays import Array
-from ...core.arrays import unit
-from ...read import meshes
+from ...core import geometry, matrices
+from ...core.arrays import Array, unit
+from ...properties.surface import (
+    BOX_AXES,
+    BOX_UV_MAP,
+    EXPORT_UV_MAP,
+    NORMAL_ATTRIBUTES,
+    VERTEX_COLORS,
+    attributes_read,
+    exported_uv_map,
+)
+from ...read import generated, meshes, pose
 from ...read.parts import Part
-from ...properties.surface import BOX_AXES, BOX_UV_MAP, EXPORT_UV_MAP, NORMAL_ATTRIBUTES, VERTEX_COLORS, exported_uv_map
+from ..run import Run
 
 
 class Piece(NamedTuple):
@@ -32,10 +39,36 @@ def add_box_uvs(mesh: Mesh, pieces: Sequence[Piece]) -> None:
         return
     found = [_as_assembled(piece, _box_coordinates(piece.part)) for piece in pieces]
     uvs = list(map(geometry.box_uvs, found, (piece.part.box_size for piece in pieces)))
-    mesh.uv_layers.new(name=BOX_UV_MAP, do_init=False)
-    put(mesh, BOX_UV_MAP, "FLOAT2", "CORNER", np.concatenate(uvs, dtype=np.float32))
+    _put_box_map(mesh, np.concatenate(uvs, dtype=np.float32), np.concatenate(found))
+
+
+def add_box_map(obj: Object, _run: Run) -> None:
+    """For a mesh node. A map of that name with no axes beside it is the artist's, and stays."""
+    if not (needs_box_map(obj) and generated.is_mesh_node(obj)):
+        return
+    mesh, hinge = meshes.mesh_of(obj), pose.rest_hinge(obj)
+    if mesh.library or mesh.is_editmode or not mesh.loops:
+        return
+    corners = matrices.points(hinge, meshes.positions(mesh))[meshes.corner_vertices(mesh)]
+    found = geometry.box_coordinates(corners, meshes.corner_face_normals(mesh) @ hinge[:3, :3].T)
+    old = meshes.attribute(mesh, BOX_UV_MAP)
+    is_stale = old is not None and not np.allclose(old, found[:, :2], atol=1e-5)
+    # Nodes that share the mesh may disagree, so only its sole user keeps the map up to date.
+    if old is None or (is_stale and mesh.attributes.get(BOX_AXES) and mesh.users == 1):
+        _put_box_map(mesh, found[:, :2].astype(np.float32), found)
+        mesh.update()
+
+
+def needs_box_map(obj: Object) -> bool:
+    return any(BOX_UV_MAP in attributes_read(slot.material) for slot in obj.material_slots)
+
+
+def _put_box_map(mesh: Mesh, uvs: Array, coordinates: Array) -> None:
+    if not mesh.uv_layers.get(BOX_UV_MAP):
+        mesh.uv_layers.new(name=BOX_UV_MAP, do_init=False)
+    put(mesh, BOX_UV_MAP, "FLOAT2", "CORNER", uvs)
     # U runs along X or Y, and V along Y or Z. Each is 1 for the second.
-    axes = np.concatenate(found)[:, [2, 3, 3]] - (0, 1, 1)
+    axes = coordinates[:, [2, 3, 3]] - (0, 1, 1)
     put(mesh, BOX_AXES, "FLOAT_VECTOR", "CORNER", axes.astype(np.float32))
 
 
@@ -61,7 +94,7 @@ def _add_export_uvs(mesh: Mesh, pieces: Sequence[Piece]) -> None:
         for slot, paint in zip(piece.slots, piece.part.paints, strict=True)
     }
     default = meshes.default_uv_map(mesh)
-    maps = {name: meshes.attribute(mesh, name) for name in mesh.uv_layers.keys()}  # noqa: SIM118
+    maps = {name: meshes.required(mesh, name) for name in mesh.uv_layers.keys()}  # noqa: SIM118
     if not maps:
         return
     slots = np.repeat(meshes.face_slots(mesh, max(names) + 1), meshes.face_sizes(mesh))

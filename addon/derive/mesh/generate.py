@@ -1,81 +1,128 @@
-"""Gives a node the real mesh that its primitives make. Equal nodes share one."""
+"""Refills a shape node's mesh from its primitives, in place."""
 
 import bpy
-from bpy.types import Material, Mesh, Object
+from bpy.types import Object
 
-from ...read import animation
-from ...read import meshes
-from ...read import part_motion
-from ...properties.edits import Moment
-from ...read.meshes import mesh_of
+from ...core.arrays import digest
 from ...properties.node import node_of
+from ...properties.stamps import FORMAT_VERSION, is_color_variant, mesh_stamp
+from ...read import animation, generated, part_motion, rna
+from ...read.cache import cache
+from ...read.meshes import mesh_of
 from ...read.part_motion import COLOR, TRANSFORM
-from ...read.parts import PRIMITIVES, read_parts
-from ...properties.stamps import is_color_variant, mesh_stamp, recipe_of
-from . import assemble
+from ...read.parts import PRIMITIVES, has_mesh_in_edit_mode, read_parts
 from ..animation import keys
-from . import plan
-from . import shape_keys
-from ..material import color_variants
-from ...read.generated import Inspections, index
-from .plan import NOTHING, Plan, Recipe
+from ..run import Moment, Run
+from . import assemble, plan, shape_keys, sharing, stamping
+from .plan import Ingredients, Plan
 
-_EMPTY_NAME = "No Primitives"
+TOO_LARGE = "Too many primitives are animated for one mesh, so they stay at rest. Promote some"
 
 
-def write(obj: Object, inspections: Inspections, moment: Moment) -> None:
-    """The caller has made sure that the present mesh holds no work of the user's."""
-    derived = node_of(obj).derived
-    is_keyed = _note_keys(obj, moment)
-    shown, problem = read_parts(obj)
-    may_be_posed = shown if is_keyed and moment is not Moment.NEW_FRAME else []
-    recolored = [part for part in may_be_posed if part_motion.is_posed(obj, part, COLOR)]
-    is_moved = any(part_motion.is_posed(obj, part, TRANSFORM) for part in may_be_posed)
-    is_posed = is_moved or bool(recolored)
-    derived.store(problem=problem, link_count=node_of(obj).count_links(), is_posed=is_posed)
-    if is_posed and moment is Moment.MID_EDIT:
-        return  # It may be about to be keyed.
-    plan = plan.plan(obj, shown, recolored, _own_tints(obj, inspections), with_pose=is_moved)
-    derived.recipe = plan.recipe
-    if not _fits(mesh_of(obj), obj, plan, inspections):
-        old_materials = mesh_of(obj).materials[:]
-        if _fits(shared := index.get(plan.recipe), obj, plan, inspections):
-            _swap(obj, shared)
-        elif not _adjust(obj, plan, inspections):
-            _build(obj, plan, inspections)
-        added = [m for m in plan.materials if is_color_variant(m) and m not in old_materials]
-        keys.replay(mesh_of(obj).shape_keys, *added, *(m.node_tree for m in added))
-        color_variants.discard_unused(old_materials)
-    if is_moved and shape_keys.Morphs(obj, plan.parts).show_pose(shown):
-        inspections.stamp(obj, plan.recipe)
-
-
-def new_object(name: str) -> Object:
-    """A mesh object that is ready to be a node with no primitives."""
-    shared = index.get(NOTHING)
-    is_new = shared is None or len(shared.vertices) > 0
-    obj = bpy.data.objects.new(name, bpy.data.meshes.new(_EMPTY_NAME) if is_new else shared)
-    if is_new:
-        Inspections().stamp(obj, NOTHING)
-    node_of(obj).derived.recipe = NOTHING
+def give_mesh(obj: Object | None, name: str) -> Object:
+    """Gives a node an empty mesh for us to fill. For None it makes the object too."""
+    mesh = bpy.data.meshes.new(name)
+    obj = obj or bpy.data.objects.new(name, mesh)
+    obj.data, stamp, derived = mesh, mesh_stamp(mesh), node_of(obj).derived
+    stamp.recipe, stamp.version = "new", FORMAT_VERSION
+    derived.recipe = stamp.recipe
+    derived.property_unset("accepted")
     return obj
 
 
-def unshare(obj: Object) -> bool:
-    is_shared = has_derived_mesh(obj) and mesh_of(obj).users > 1
-    if is_shared:
-        obj.data = mesh_of(obj).copy()
-    return is_shared
-
-
-def share_again(obj: Object) -> None:
-    if not has_derived_mesh(obj):
+def write(obj: Object, run: Run) -> None:
+    node = node_of(obj)
+    if obj.type == "EMPTY" and node.primitives:
+        run.problem = "An Empty cannot show primitives. Add one with the + button"
+    is_edited = obj.mode != "OBJECT" or has_mesh_in_edit_mode(obj)
+    if is_edited or not generated.is_shape_node(obj):
+        node.derived.store(is_posed=False)
         return
-    own, inspections = mesh_of(obj), Inspections()
-    shared = index.get(recipe_of(own))
-    is_equal = shared and shared.materials[:] == own.materials[:]
-    if is_equal and not (inspections.edits(own, obj) or inspections.edits(shared, obj)):
-        _swap(obj, shared)
+    is_keyed = _note_keys(obj, run.moment)
+    shown, problem = read_parts(obj)
+    may_be_posed = shown if is_keyed and run.moment is not Moment.NEW_FRAME else []
+    recolored = [part for part in may_be_posed if part_motion.is_posed(obj, part, COLOR)]
+    is_moved = any(part_motion.is_posed(obj, part, TRANSFORM) for part in may_be_posed)
+    node.derived.store(is_posed=is_moved or bool(recolored))
+    if node.derived.is_posed and run.moment is Moment.MID_EDIT:
+        return  # It may be about to be keyed.
+    wanted = plan.plan(obj, shown, recolored, with_pose=is_moved)
+    if generated.stamp_for(obj).made_from != str(wanted.ingredients):
+        _refill(obj, wanted, run, with_pose=is_moved)
+    if mesh_stamp(mesh_of(obj)).is_too_large:
+        problem = TOO_LARGE
+    elif is_moved and shape_keys.ShapeKeys(obj, wanted.parts).show_pose(shown):
+        stamping.stamp_geometry(obj, generated.stamp_for(obj))
+        run.late.blocks.add(obj)
+    run.problem = run.problem or problem
+
+
+def clear(obj: Object) -> None:
+    """Leaves a mesh of ours that points at no other data-block, waiting to be filled."""
+    if generated.is_shape_node(obj, fresh=True) and obj.mode == "OBJECT":
+        mesh = mesh_of(obj)
+        shape_keys.clear(obj)
+        mesh.clear_geometry()
+        assemble.set_materials(mesh, [None] * len(mesh.materials))
+        for name in ("made_from", "faces", "slots"):
+            mesh_stamp(mesh).property_unset(name)
+        node_of(obj).derived.property_unset("accepted")
+        mesh.update()
+
+
+def _refill(obj: Object, wanted: Plan, run: Run, *, with_pose: bool) -> None:
+    # After edits that the primitives have taken over, the slots may be in another order.
+    is_edited = node_of(obj).derived.has_accepted
+    old = Ingredients.read("" if is_edited else mesh_stamp(mesh_of(obj)).made_from)
+    new = wanted.ingredients
+    followers = sharing.followers(obj, new, run)
+    if followers is None:
+        obj.data = mesh_of(obj).copy()
+    mesh, derived = mesh_of(obj), node_of(obj).derived
+    stamp, size_before = mesh_stamp(mesh), shape_keys.size(obj)
+    old_variants = [m for m in mesh.materials if m and is_color_variant(m)]
+    # Refilled after the undo step, a material would keep its new actions through an undo.
+    found = wanted.materials(old_variants, may_refill=run.is_in_undo_step)
+    own_slots = [n + 1 for n, slot in enumerate(obj.material_slots) if slot.link == "OBJECT"]
+    found += [None] * (max(own_slots, default=0) - len(found))
+    is_simple = not (mesh.has_custom_normals or any(part.needs for part in wanted.parts))
+    run.late.blocks.add(obj)
+    try:
+        if old.structure != new.structure or (old.placement != new.placement and not is_simple):
+            shape_keys.clear(obj)
+            assemble.assemble(mesh, wanted.pieces(obj), found)
+        elif old.placement != new.placement:
+            assemble.move(mesh, wanted.pieces(obj))
+        assemble.set_materials(mesh, found)
+        if old[:3] != new[:3]:
+            _write_shape_keys(obj, wanted, with_pose=with_pose, size_before=size_before)
+    finally:  # Even half a refill is ours, and must not pass for the artist's work.
+        stamp.made_from = ""
+        derived.property_unset("accepted")
+        stamping.stamp_geometry(obj, stamp)
+        stamping.stamp_slots(obj, stamp, wanted)
+    stamp.made_from = str(new)
+    if run.is_in_undo_step:  # Otherwise an undo might bring back one of the two, and not both.
+        stamp.recipe = derived.recipe = digest(new)
+    sharing.pass_on(obj, followers or [], run)
+    added = [m for m in found if m and is_color_variant(m) and m not in old_variants]
+    keys.replay(mesh.shape_keys, *added, *(material.node_tree for material in added))
+    run.unused.update(old_variants)
+    cache.touch(other.session_uid for other in followers or ())
+    cache.mesh_contents.pop(mesh.session_uid, None)
+
+
+def _write_shape_keys(obj: Object, wanted: Plan, *, with_pose: bool, size_before: int) -> None:
+    stamp = mesh_stamp(mesh_of(obj))
+    stamp.property_unset("is_too_large")
+    try:
+        if wanted.moving:
+            written = shape_keys.ShapeKeys(obj, wanted.parts)
+            written.write(wanted.moving, with_pose=with_pose, size_before=size_before)
+            return
+    except shape_keys.TooLargeError:
+        stamp.is_too_large = True
+    shape_keys.clear(obj)
 
 
 def _note_keys(obj: Object, moment: Moment) -> bool:
@@ -85,62 +132,16 @@ def _note_keys(obj: Object, moment: Moment) -> bool:
     keyed_as = animation.fingerprint(curves) if curves else ""
     if moment is not Moment.MID_EDIT and keyed_as != derived.primitive_keys:
         if curves and moment is Moment.EVALUATED:
-            part_motion.drop_pose_that_is_keyed(obj)
-        derived.store(primitive_keys=keyed_as)
+            _drop_pose_that_is_keyed(obj)
+        derived.primitive_keys = keyed_as
     return bool(curves)
 
 
-def _fits(mesh: Mesh | None, obj: Object, plan: Plan, inspections: Inspections) -> bool:
-    is_right = recipe_of(mesh) == plan.recipe and mesh.materials[:] == plan.materials
-    return is_right and not inspections.edits(mesh, obj)
-
-
-def _adjust(obj: Object, plan: Plan, inspections: Inspections) -> bool:
-    """Moves and repaints the present mesh, if that is all that it needs."""
-    mesh = mesh_of(obj)
-    old, new = Recipe.read(recipe_of(mesh)), Recipe.read(plan.recipe)
-    is_alike = old.structure == new.structure and len(mesh.materials) == len(plan.materials)
-    if not (is_alike and _is_spare(mesh)) or inspections.edits(mesh, obj):
-        return False
-    if old.placement != new.placement:
-        if mesh.has_custom_normals or mesh.shape_keys or any(part.needs for part in plan.parts):
-            return False
-        mesh_stamp(mesh).positions = meshes.digest(assemble.move(mesh, plan.pieces(obj)))
-    assemble.set_materials(mesh, plan.materials)
-    inspections.restamp(mesh, plan.recipe)
-    return True
-
-
-def _build(obj: Object, plan: Plan, inspections: Inspections) -> None:
-    old = mesh_of(obj)
-    can_refill = _is_spare(old) and not (old.shape_keys or obj.vertex_groups)
-    mesh = assemble.assemble(plan.pieces(obj), plan.materials, old if can_refill else None)
-    _swap(obj, mesh)
-    if plan.moving:
-        shape_keys.Morphs(obj, plan.parts).add(plan.moving, with_pose=plan.with_pose)
-    mesh.name = obj.name if plan.parts else _EMPTY_NAME
-    inspections.stamp(obj, plan.recipe)
-
-
-def _swap(obj: Object, mesh: Mesh) -> None:
-    old = mesh_of(obj)
-    if old != mesh:  # Even the same mesh would have Blender work out all relations again.
-        obj.data = mesh
-    if recipe_of(old) and not old.users:
-        with keys.discarding_actions(old.shape_keys):
-            bpy.data.meshes.remove(old, do_unlink=bool(old.shape_keys))
-
-
-def _own_tints(obj: Object, inspections: Inspections) -> list[Material]:
-    mesh = mesh_of(obj)
-    if not _is_spare(mesh) or inspections.edits(mesh, obj):
-        return []
-    return [m for m in mesh.materials if is_color_variant(m) and m.users == 2]  # Its slot, and its stamp.
-
-
-def _is_spare(mesh: Mesh) -> bool:
-    return mesh.users == 1 and bool(recipe_of(mesh)) and not mesh.library
-
-
-def has_derived_mesh(obj: Object) -> bool:
-    return obj.type == "MESH" and obj.mode == "OBJECT" and bool(recipe_of(mesh_of(obj)))
+def _drop_pose_that_is_keyed(obj: Object) -> None:
+    """A script that keys other frames leaves its last value behind. That is not a pose."""
+    clip = animation.clips(obj)[-1]
+    if (frame := clip.current_frame()) is not None:
+        for curve in (curve for curve in clip.playing(PRIMITIVES) if curve.is_valid):
+            values = rna.resolve(obj, curve.data_path)
+            if any(key.co.y == values[curve.array_index] for key in curve.keyframe_points):
+                values[curve.array_index] = curve.evaluate(frame)

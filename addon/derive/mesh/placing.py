@@ -1,19 +1,37 @@
-"""Changing a primitive so that it lands on a given matrix."""
+"""Changing a primitive, or a mesh node's mesh, so that it lands on a given matrix."""
 
+from typing import cast
+
+import bpy
 import numpy as np
-from bpy.types import Mesh
+from bpy.types import Mesh, Object
 
 from ...core import matrices
-from ...core.arrays import Array
-from ...core.arrays import floats
+from ...core.arrays import Array, digest, floats
 from ...core.decomposition import decompose
-from ...read import pose
-from ...read.parts import local_matrices, read_part
 from ...properties.primitive import NodePrimitive
+from ...read import meshes, pose
+from ...read.meshes import mesh_of
+from ...read.parts import local_matrices, read_part
 from ..animation import keys
-from ...native import rekeying
-from .assemble import assemble
+from ..run import Run
+from . import assemble
 from .attributes import Piece
+
+
+def transform_own_mesh(obj: Object, matrix: Array, run: Run) -> None:
+    """Others that share the mesh keep it as it is. Those that change alike share the new one."""
+    old = mesh_of(obj)
+    change = old, digest(matrix.round(9) + 0.0)
+    if change in run.meshes:
+        obj.data = run.meshes[change]
+        run.unused.add(old)
+        return
+    if old.users - old.use_fake_user > 1 or old.library:
+        obj.data = run.meshes[change] = old.copy()
+    mesh_of(obj).property_unset("scene_node")  # If we made it, it is the artist's for good now.
+    assemble.transform(mesh_of(obj), matrix)
+    meshes.forget(mesh_of(obj))
 
 
 def shift(primitive: NodePrimitive, change: Array) -> None:
@@ -21,20 +39,8 @@ def shift(primitive: NodePrimitive, change: Array) -> None:
     matrix = change @ local_matrices([read_part(primitive)])[0]
     if _is_slide(change):
         slide_to(primitive, matrix[:3, 3])
-    elif (motions := rekeying.motions(primitive)) and rekeying.is_possible(motions, change):
-        rekeying.shift(motions[0], change)
     else:
         place(primitive, matrix)
-
-
-def keeps_motion(primitive: NodePrimitive, change: Array) -> bool:
-    """Whether `shift` is right on every frame, and not only on this one."""
-    motions = rekeying.motions(primitive)
-    if motions and _is_slide(change):
-        return primitive.order[0] == "T" and not any(
-            m.drivers or m.clip.is_additive for m in motions
-        )
-    return not motions or rekeying.is_possible(motions, change)
 
 
 def _is_slide(change: Array) -> bool:
@@ -48,7 +54,7 @@ def slide_to(primitive: NodePrimitive, position: Array) -> None:
     here, *stepped = local_matrices([part, *probes])[:, :3, 3]
     offset = np.linalg.lstsq((np.array(stepped) - here).T, position - here, rcond=None)[0]
     primitive.location = offset + part.location
-    keys.map_keys(primitive.id_data, primitive.path_from_id("location"), np.ones(3), offset)
+    keys.shift_keys(cast(Object, primitive.id_data), primitive.path_from_id("location"), offset)
 
 
 def place(primitive: NodePrimitive, matrix: Array) -> None:
@@ -68,8 +74,7 @@ def turn_into_mesh(primitive: NodePrimitive, baked: Array) -> Mesh:
     """Gives the primitive a mesh of its own: its shape, transformed by `baked`."""
     part = read_part(primitive)._replace(material=None)
     materials = part.mesh.materials[:] if part.mesh else []
-    mesh = assemble([Piece(part, baked, list(range(len(materials) or 1)))], materials)
-    mesh.property_unset("scene_node")
-    mesh.name = primitive.name or "Mesh"
+    mesh = bpy.data.meshes.new(primitive.name or "Mesh")
+    assemble.assemble(mesh, [Piece(part, baked, list(range(len(materials) or 1)))], materials)
     primitive.shape, primitive.mesh = "MESH", mesh
     return mesh

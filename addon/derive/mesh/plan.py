@@ -1,4 +1,4 @@
-"""Works out which mesh a node should have, and makes its materials."""
+"""Works out which mesh a shape node should have, and makes its materials."""
 
 from itertools import compress
 from math import prod
@@ -6,72 +6,83 @@ from typing import NamedTuple
 
 from bpy.types import Material, Object
 
-from ...read import animation
-from ...read import part_motion
-from ...read import pose
-from ...read.materials import as_paint
-from ...read.meshes import digest
+from ...core.arrays import digest
 from ...properties.node import node_of
+from ...read import animation, part_motion, pose
 from ...read.parts import PRIMITIVES, Part, at_rest, local_matrices
-from ..material import color_animation
-from ..material import color_variants
+from ..material import color_animation, color_variants
+from ..material.color_variants import Animator
 from .attributes import Piece
 
-NOTHING = "nothing"  # The recipe of a node with no primitives.
+STILL = "still"  # The motion of primitives with no keys or drivers.
 
 
-class Recipe(NamedTuple):
-    """It is stored as words. A mesh that differs only in the last two need not be made again."""
+class Ingredients(NamedTuple):
+    """Hashes of all that a mesh is made from. The later ones take less work to change."""
 
-    structure: str
+    structure: str = ""
     placement: str = ""
-    paints: str = ""
+    motion: str = ""
+    colors: str = ""
 
     @classmethod
-    def read(cls, text: str) -> "Recipe":
-        return cls(*text.split(" "))
+    def read(cls, text: str) -> "Ingredients":
+        return cls(*text.split())
+
+    def __str__(self) -> str:
+        return " ".join(self)
 
 
 class Plan(NamedTuple):
-    recipe: str
+    ingredients: Ingredients
     parts: list[Part]  # At rest.
     moving: list[Part]
-    with_pose: bool
-    materials: list[Material | None]
+    animators: list[Animator | None]
     slots: list[list[int]]  # For each paint of each part.
 
     def pieces(self, obj: Object) -> list[Piece]:
         to_object = pose.into_object(obj) @ local_matrices(self.parts)
         return list(map(Piece, self.parts, to_object, self.slots))
 
+    def materials(self, present: list[Material], *, may_refill: bool) -> list[Material | None]:
+        """One for each slot. The mesh's `present` colour variants are used again if they can be."""
+        wanted = {
+            slot: (paint, animator)
+            for part, animator, slots in zip(self.parts, self.animators, self.slots, strict=True)
+            for slot, paint in zip(slots, part.paints, strict=True)
+        }
+        recipes = {color_variants.recipe(*found) for found in wanted.values()} if present else ()
+        kept = [m for m in present if color_variants.recipe_of(m) in recipes]
+        # Two users are this mesh's slot and its stamp.
+        spares = [m for m in present if may_refill and m.users == 2 and m not in kept]
+        found = [color_variants.material_for(*wanted[n], kept, spares) for n in range(len(wanted))]
+        return found if any(found) else []
+
 
 def plan(
-    obj: Object, shown: list[Part], recolored: list[Part], own: list[Material], *, with_pose: bool
+    obj: Object, shown: list[Part], recolored: list[Part] | None = None, *, with_pose: bool = False
 ) -> Plan:
-    """`recolored` have unkeyed colours. `own` are derived materials that no other mesh has."""
+    """`recolored` have keyed colours that have been set by hand. It only reads."""
     parts, motions = shown, []
-    animators: list[color_variants.Animator | None] = [None] * len(parts)
+    animators: list[Animator | None] = [None] * len(parts)
     if animation.is_animated(obj, PRIMITIVES):
-        posed = {part.index: part.color for part in recolored}
+        posed = {part.index: part.color for part in recolored or ()}
         parts = [p._replace(color=posed.get(p.index, p.color)) for p in at_rest(obj, shown)]
         motions = [part_motion.fingerprint(obj, part, part_motion.TRANSFORM) for part in parts]
         animators = [None if p.index in posed else color_animation.animator(obj, p) for p in parts]
-    wanted = {paint for part in parts for paint in part.paints} if own else set()
-    spares = [material for material in own if as_paint(material) not in wanted]
-    materials, slots = _material_slots(parts, animators, spares)
-    timing = motions + [animator.fingerprint for animator in animators if animator]
-    timing += [obj.name_full] * with_pose  # A pose is never shared.
-    recipe = " ".join(_recipe(obj, parts, slots, timing)) if parts else NOTHING
-    return Plan(recipe, parts, list(compress(parts, motions)), with_pose, materials, slots)
-
-
-def _recipe(obj: Object, parts: list[Part], slots: list[list[int]], timing: list[str]) -> Recipe:
-    derived = node_of(obj).derived
-    shapes = [(part.geometry_key, part.needs, _handedness(part)) for part in parts]
-    places = [part.placement for part in parts]
-    paints = [(m and m.name_full, color) for part in parts for m, color in part.paints]
-    placement = digest(places, derived.pivot[:], derived.tilt[:])
-    return Recipe(digest(shapes, slots, timing), placement, digest(paints))
+    recipes = [
+        [color_variants.recipe(paint, animator) for paint in part.paints]
+        for part, animator in zip(parts, animators, strict=True)
+    ]
+    slots, derived = _slots(recipes), node_of(obj).derived
+    timing = [*filter(None, motions), *(each.fingerprint for each in animators if each)]
+    ingredients = Ingredients(
+        digest([(part.geometry_key, part.needs, _handedness(part)) for part in parts], slots),
+        digest([part.placement for part in parts], derived.pivot[:], derived.tilt[:]),
+        digest(motions, timing, with_pose) if timing else STILL,
+        digest(recipes),
+    )
+    return Plan(ingredients, parts, list(compress(parts, motions)), animators, slots)
 
 
 def _handedness(part: Part) -> int:
@@ -79,17 +90,9 @@ def _handedness(part: Part) -> int:
     return (volume > 0) - (volume < 0)
 
 
-def _material_slots(
-    parts: list[Part], animators: list[color_variants.Animator | None], spares: list[Material]
-) -> tuple[list[Material | None], list[list[int]]]:
-    """The materials of the merged mesh, and which of them each part's paints use."""
-    wanted = [
-        [color_variants.material_for(paint, animator, spares) for paint in part.paints]
-        for part, animator in zip(parts, animators, strict=True)
-    ]
-    if len(parts) == 1 and parts[0].mesh and len(wanted[0]) > 1:
-        # Modifiers and the object's own slots count on a mesh keeping its slot numbers.
-        return wanted[0], [list(range(len(wanted[0])))]
-    numbers = {m: n for n, m in enumerate(dict.fromkeys(m for row in wanted for m in row))}
-    slots = [[numbers[material] for material in row] for row in wanted]
-    return list(numbers) if any(numbers) else [], slots
+def _slots(recipes: list[list[str]]) -> list[list[int]]:
+    """Equal paints share a slot."""
+    if len(recipes) == 1:  # Modifiers and the object's own slots count on a mesh's slot numbers.
+        return [list(range(len(recipes[0])))]
+    numbers = {r: n for n, r in enumerate(dict.fromkeys(r for row in recipes for r in row))}
+    return [[numbers[recipe] for recipe in row] for row in recipes]

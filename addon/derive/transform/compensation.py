@@ -1,31 +1,25 @@
 """The `delta_location` curves that keep a node from jumping while its pivot moves."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import cached_property
-from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import ID, Action, Object
 
-from ...core import pivoting
-from ...core import sampling
-from ...core.arrays import Array
-from ...core.arrays import floats
-from ...core.arrays import unit
-from ...read import animation
-from ...read import ground
-from ...read import parts
-from ...read.animation import Clip
-from ...read.meshes import digest
-from ...read.motion import GROUND, PIVOT, Channels, Motion
+from ...core import pivoting, sampling
+from ...core.arrays import Array, digest, floats, unit
 from ...properties.node import is_node, node_of
-from ..animation import keys
+from ...read import animation, rna, seen_shape
+from ...read.animation import Clip
+from ...read.motion import DELTA, GROUND, PIVOT, Channels, Motion
 from .. import progress
-from . import deltas
+from ..animation import keys
+from ..copying import assign
+from ..run import Moment, Run
 
-DELTA = "delta_location"
 _TOLERANCE = 2e-4  # Of the node's size.
 
 
@@ -34,21 +28,30 @@ class Path(Motion):
 
     def __init__(self, obj: Object, clip: Clip | None) -> None:
         self.node = node_of(obj)
-        self.rolls = self.node.roll_on_ground
-        self.rest = floats(self.node.derived.pivot)
+        derived = self.node.derived
+        self.rolls, self.rest = self.node.roll_on_ground, floats(derived.pivot)
+        self.start = floats(derived.delta_location)
+        if derived.pivot_is_keyed and not self.rolls:
+            self.start = self.start + derived.keyed_offset
         super().__init__(obj, clip, *(("location", GROUND) if self.rolls else (PIVOT,)))
 
     def now(self, path: str) -> Array:
-        return self.rest if path == PIVOT else super().now(path)
+        derived = self.node.derived
+        # A keyed pivot holds whichever value was played last.
+        is_still = path == PIVOT and not derived.pivot_is_driven
+        return self.rest + derived.still_offset if is_still else super().now(path)
 
-    def ingredients(self) -> list[Any]:
-        node, obj = self.node, self.block
+    def ingredients(self) -> str:
+        """Empty if the clip needs no curves."""
+        node, obj = self.node, self.obj
+        if not (self.clip and self.curves and node.derived.pivot_moves):
+            return ""
         shape = self.rolls and (node.ground_normal[:], node.derived.shape)
-        fixed = (node.origin[:], node.derived.pivot[:], node.pivot_rotation[:], obj.delta_scale[:])
-        return [*self.fingerprint(), fixed, obj.rotation_mode, shape]
+        fixed = (self.start, self.rest, node.derived.tilt[:], obj.delta_scale[:], obj.rotation_mode)
+        return digest(*self.fingerprint(), *fixed, shape, self.clip.is_additive)
 
     def samples(self) -> sampling.Samples:
-        corners = np.vstack([self._points, self.rest])
+        corners = np.vstack([self._points, self.rest if self.rolls else (0, 0, 0)])
         size = np.ptp(corners, axis=0).max() * np.abs(self.poses(self.frames())[:, -3:]).max()
         with progress.shown(sampling.HALVINGS + 1) as step:
 
@@ -60,13 +63,12 @@ class Path(Motion):
 
     def deltas(self, frames: Array) -> Array:
         poses = self.poses(frames)
-        start = floats(self.node.origin) + self.rest
         if self.rolls:
             heights, rolled = self.at(GROUND, frames)[:, 0], self._rolled(poses)
             rolled -= rolled[np.searchsorted(frames, self.first_key())]
-            return self._grounded(start + rolled, poses, self.at("location", frames), heights)
+            return self._grounded(self.start + rolled, poses, self.at("location", frames), heights)
         linear, first = self.linear(poses), self.at(PIVOT, frames[:1])[0]
-        start += first - self.rest + linear[0] @ (self.rest - first)
+        start = self.start + first - self.rest + linear[0] @ (self.rest - first)
         between = self.at(PIVOT, (frames[1:] + frames[:-1]) / 2)
         return start + pivoting.travel(linear, between, self.rest)
 
@@ -81,9 +83,8 @@ class Path(Motion):
 
     @cached_property
     def _points(self) -> Array:
-        points = (
-            ground.hull(self.block) if self.rolls else parts.points(parts.rest_parts(self.block))
-        )
+        # Otherwise they only give the tolerance a scale, and the bounding box will do.
+        points = seen_shape.hull(self.obj) if self.rolls else floats(self.obj.bound_box)
         return points if len(points) else self.rest[None]
 
     def _rolled(self, poses: Array) -> Array:
@@ -97,73 +98,86 @@ class Path(Motion):
         return deltas + np.outer(wanted - (deltas + locations) @ up, up)
 
 
-def write(obj: Object, *, keep_pose: bool) -> None:
-    """With `keep_pose`, what the user has posed and not keyed stays as it is."""
+def write(obj: Object, run: Run) -> None:
     derived = node_of(obj).derived
-    paths = [Path(obj, clip) for clip in animation.clips(obj)] if derived.pivot_moves else []
-    if _fingerprint(paths) != derived.curves:
-        with _pose_kept(obj) if keep_pose else nullcontext():
-            _bake(obj, paths)
-        paths = [Path(obj, path.clip) for path in paths]  # A shared action may have been copied.
-        derived.curves = _fingerprint(paths)
+    if run.moment is Moment.MID_EDIT or not (derived.pivot_moves or obj.animation_data):
+        return
+    if _fingerprint(obj) != derived.curves:
+        with _pose_kept(obj) if run.moment is Moment.EVALUATED else nullcontext():
+            _bake(obj, run)
+        derived.curves = _fingerprint(obj)
+        if not derived.pivot_moves and not animation.is_animated(obj, DELTA):
+            assign(obj, DELTA, derived.delta_location)
     if derived.pivot_moves:
-        _write_value(obj, paths)
+        _write_value(obj)
 
 
-def _fingerprint(paths: list[Path]) -> str:
-    if not paths:
-        return ""
-    written = [[len(c.keyframe_points) for c in path.clip.curves(DELTA)] for path in paths]
-    return digest([(path.ingredients(), path.clip.is_additive) for path in paths], written)
+def _fingerprint(obj: Object) -> str:
+    """Of what the curves are made from, and of the curves themselves."""
+    clips, moves = animation.clips(obj), node_of(obj).derived.pivot_moves
+    written = [c for clip in clips for c in clip.curves(DELTA) if animation.is_derived(c)]
+    wanted = [Path(obj, clip).ingredients() for clip in clips if moves]
+    return digest(wanted, animation.fingerprint(written)) if written or any(wanted) else ""
 
 
-def _bake(obj: Object, paths: list[Path]) -> None:
-    for clip in animation.clips(obj):
-        is_wanted = any(path.clip == clip and path.curves for path in paths)
-        if not is_wanted and _own_curves(clip):
-            for curve in _own_curves(keys.made_private(clip)):
-                clip.holder.fcurves.remove(curve)
-    for number, path in enumerate(path for path in paths if path.curves):
-        frames, values, jumps = path.samples()
-        if number and path.clip.is_additive:
-            values = values - path.node.origin - path.rest  # A lower clip supplies these.
-        _part_from_those_who_disagree(path)
-        keys.write_track(path.clip.holder, keys.Track(DELTA, frames, values, jumps))
+def _bake(obj: Object, run: Run) -> None:
+    is_lowest = True
+    for clip in animation.distinct_clips(obj):
+        ingredients = Path(obj, clip).ingredients()
+        if not (ingredients or any(map(animation.is_derived, clip.curves(DELTA)))):
+            continue
+        _unshare_action(obj, clip, ingredients, run)
+        if clip.holder not in run.baked and ingredients:
+            path = Path(obj, clip)
+            samples = path.samples()
+            if clip.is_additive and not is_lowest:  # A lower clip supplies the start.
+                samples = samples._replace(values=samples.values - path.start)
+            keys.write_samples(clip.holder, keys.channels(DELTA, 3), samples)
+        elif not ingredients:
+            keys.remove_derived(clip, DELTA)
+        if clip.action.users > 1:
+            run.baked.add(clip.holder)
+        is_lowest &= not ingredients
 
 
-def _own_curves(clip: Clip) -> list[Any]:
-    return [c for c in clip.curves(DELTA) if c.group and c.group.name == keys.DERIVED_GROUP]
+def _unshare_action(obj: Object, clip: Clip, ingredients: str, run: Run) -> None:
+    """Those that need the same curves share an action. The most of them keep the one they have."""
+    action = clip.action
+    if action.users - action.use_fake_user <= 1 and not action.library:
+        return
+    if clip.holder not in run.actions:
+        others = [_needs(other, action) for other in keys.sharers(clip, lambda: run.users)]
+        needs = Counter([*others, ingredients])
+        is_theirs = None in needs or action.library
+        run.actions[clip.holder] = {None if is_theirs else needs.most_common(1)[0][0]: action}
+    by_needs = run.actions[clip.holder]
+    if ingredients not in by_needs:
+        by_needs[ingredients] = action.copy()
+    if by_needs[ingredients] != action:
+        keys.swap_action(obj, action, by_needs[ingredients])
 
 
-def _part_from_those_who_disagree(path: Path) -> None:
-    sharers, shared = keys.sharers(path.clip), path.clip.action
-    allies = [other for other in sharers if not other.library and not _disagrees(other, path)]
-    if len(allies) < len(sharers):
-        keys.made_private(path.clip)
-        for clip in [c for ally in allies for c in animation.clips(ally) if c.action == shared]:
-            keys.share_action(clip.user, path.clip)
+def _needs(user: ID, action: Action) -> str | None:
+    """None for a user that is not ours to change."""
+    if not (isinstance(user, Object) and is_node(user)) or user.library:
+        return None
+    clips = (clip for clip in animation.clips(user)[::-1] if clip.action == action)
+    return next((Path(user, clip).ingredients() for clip in clips), None)
 
 
-def _disagrees(other: Any, path: Path) -> bool:
-    """Whether another user of the action needs different curves in it."""
-    if not (isinstance(other, Object) and is_node(other)):
-        return True
-    return Path(other, path.clip).ingredients() != path.ingredients()
-
-
-def _write_value(obj: Object, paths: list[Path]) -> None:
-    """Makes the pivot live while the user poses. Writing a curve would discard their pose."""
-    moving = [path for path in paths if path.curves]
-    if not moving:
-        path = Path(obj, None)
-        delta = path.posed(floats(path.node.origin) + path.rest, path.pose_now())
-    elif (frame := moving[-1].clip.current_frame()) is not None and not moving[-1].clip.is_additive:
-        path, frames = moving[-1], np.array([frame])
+def _write_value(obj: Object) -> None:
+    """Makes the pivot live while the artist poses. Writing a curve would discard their pose."""
+    paths = (Path(obj, clip) for clip in reversed(animation.clips(obj)))
+    path = next((path for path in paths if path.curves), None) or Path(obj, None)
+    if not path.clip:
+        delta = path.deltas(np.zeros(1))[0]
+    elif (frame := path.clip.current_frame()) is not None and not path.clip.is_additive:
+        frames = np.array([frame])
         keyed = animation.sample(path.clip.curves(DELTA), obj.delta_location, frames)[0]
         delta = path.posed(keyed, path.poses(frames)[0]) if path.is_posed() else keyed
     else:
         return
-    deltas.assign(obj, DELTA, delta)
+    assign(obj, DELTA, delta)
 
 
 @contextmanager
@@ -181,11 +195,11 @@ def _pose_kept(obj: Object) -> Iterator[None]:
         bpy.context.view_layer.update()
         for path, values in posed.items():
             owner, _, name = path.rpartition(".")
-            deltas.assign(obj.path_resolve(owner) if owner else obj, name, values)
+            assign(rna.resolve(obj, owner), name, values)
 
 
-def _is_vector(obj: Any, path: str) -> bool:
+def _is_vector(obj: Object, path: str) -> bool:
     try:
-        return np.ndim(obj.path_resolve(path)) == 1 and not path.endswith("]")
+        return np.ndim(rna.resolve(obj, path)) == 1 and not path.endswith("]")
     except ValueError:
         return False

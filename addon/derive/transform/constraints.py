@@ -1,36 +1,72 @@
 """Action constraints, for the parts of a node's transform that its deltas cannot hold."""
 
-from typing import Any
+from typing import cast
 
 import bpy
 import numpy as np
-from bpy.types import Constraint, FCurve, Object
+from bpy.types import ActionConstraint, Constraint, FCurve, FModifierEnvelope, Object
 from mathutils import Euler
 
 from ... import compat
 from ...core import rotations
-from ...core.arrays import Array
-from ...core.arrays import floats
-from ...read import animation
-from ...read import pose
-from ...read.meshes import digest
-from ...read.motion import PIVOT, Channels
+from ...core.arrays import Values, digest, floats
+from ...core.sampling import Samples
 from ...properties.node import node_of
+from ...read import animation, pose
+from ...read.motion import PIVOT, Channels
 from ..animation import keys
+from ..run import Run
 
 _REACH = 256  # How far a driver may take a pivot. More would cost precision.
 
 
-def write(obj: Object) -> None:
-    _write_axis_angle_tilt(obj)
-    _write_driven_pivot(obj)
+def write(obj: Object, run: Run) -> None:
+    derived = node_of(obj).derived
+    drivers = [] if derived.pivot_moves or not derived.pivot_is_driven else pivot_drivers(obj)
+    # Python cannot reach the axis-angle delta.
+    needs_tilt = obj.rotation_mode == "AXIS_ANGLE" and any(derived.tilt)
+    if not (drivers or needs_tilt or derived.pivot_drivers or obj.constraints):
+        return
+
+    def fingerprint() -> str:
+        is_needed = drivers or needs_tilt or _derived(obj)
+        hinge = derived.pivot[:], derived.tilt[:], needs_tilt, obj.constraints.keys()
+        written = animation.fingerprint(drivers + animation.drivers(obj, "constraints"))
+        has_actions = [bool(constraint.action) for constraint in _derived(obj)]
+        states = list(map(animation.is_broken, drivers))
+        return digest(written, hinge, has_actions, states) if is_needed else ""
+
+    if derived.pivot_drivers != fingerprint():
+        run.late.blocks.add(obj)
+        clear(obj)
+        if needs_tilt:
+            axis, angle = Euler(derived.tilt).to_quaternion().to_axis_angle()
+            poses = [(angle, *axis[:])]
+            _add(obj, pose.TILT_CONSTRAINT, "BEFORE_SPLIT", "rotation_axis_angle", poses)
+        for source in (curve for curve in drivers if not animation.is_broken(curve)):
+            _follow_driver(obj, source)
+        derived.pivot_drivers = fingerprint()
     for constraint in in_wrong_space(obj):
         constraint.owner_space = "LOCAL" if obj.parent else "WORLD"
+
+
+def clear(obj: Object) -> None:
+    for constraint in _derived(obj):
+        action = constraint.action
+        constraint.driver_remove("eval_time")
+        obj.constraints.remove(constraint)
+        if action and not action.users:
+            bpy.data.actions.remove(action)
 
 
 def ours(obj: Object) -> list[Constraint]:
     names = (pose.TILT_CONSTRAINT, pose.HINGE_CONSTRAINT, pose.PIVOT_CONSTRAINT)
     return [constraint for constraint in obj.constraints if constraint.name.startswith(names)]
+
+
+def is_stale(obj: Object) -> bool:
+    is_missing = node_of(obj).derived.pivot_drivers and not _derived(obj)
+    return bool(is_missing or (obj.constraints and in_wrong_space(obj)))
 
 
 def in_wrong_space(obj: Object) -> list[Constraint]:
@@ -41,12 +77,12 @@ def in_wrong_space(obj: Object) -> list[Constraint]:
 def pivot_drivers(obj: Object) -> list[FCurve]:
     """Those that Blender can follow by itself. One that reads its own node would be a cycle."""
     drivers = Channels(obj, None, [PIVOT]).drivers
-    if not drivers or node_of(obj).derived.pivot_moves or any(d.driver.use_self for d in drivers):
+    if not drivers or any(animation.driver_of(curve).use_self for curve in drivers):
         return []
     sources = [
         target.id
         for curve in drivers
-        for variable in curve.driver.variables
+        for variable in animation.driver_of(curve).variables
         for target in variable.targets
         if isinstance(target.id, Object)
         and not (variable.type == "SINGLE_PROP" and target.data_path.startswith('["'))
@@ -54,79 +90,41 @@ def pivot_drivers(obj: Object) -> list[FCurve]:
     return [] if obj in pose.with_ancestors(sources) else drivers
 
 
-def _write_axis_angle_tilt(obj: Object) -> None:
-    """Python cannot reach the axis-angle delta."""
-    tilt = node_of(obj).derived.tilt
-    constraint: Any = obj.constraints.get(pose.TILT_CONSTRAINT)
-    is_needed = obj.rotation_mode == "AXIS_ANGLE" and any(tilt)
-    axis, angle = Euler(tilt).to_quaternion().to_axis_angle()
-    if constraint and is_needed and constraint.action:
-        curves = compat.curve_holder(constraint.action, compat.slot_of(constraint)).fcurves
-        if tuple(curve.evaluate(0) for curve in curves) == (angle, *axis[:]):
-            return
-    if constraint:
-        _remove(obj, constraint)
-    if is_needed:
-        _add(obj, pose.TILT_CONSTRAINT, "BEFORE_SPLIT", "rotation_axis_angle", [(angle, *axis[:])])
+def _derived(obj: Object) -> list[ActionConstraint]:
+    return [constraint for constraint in ours(obj) if isinstance(constraint, ActionConstraint)]
 
 
-def _write_driven_pivot(obj: Object) -> None:
-    """For each axis, one carries the origin to the pivot and one carries the shape back.
+def _follow_driver(obj: Object, source: FCurve) -> None:
+    """One constraint carries the origin to the pivot, and one carries the shape back.
 
-    The user's constraints go between them, so that they turn the node about its pivot.
+    The artist's constraints go between them, so that they turn the node about its pivot. Each has
+    a copy of the driver, with an envelope that takes the pivot's reach to 0…1.
     """
-    derived = node_of(obj).derived
-    drivers = pivot_drivers(obj) if obj.animation_data else []
-    old = [c for c in obj.constraints if c.name.startswith(pose.PIVOT_CONSTRAINT)]
-    if not (drivers or old):
-        return
-
-    def fingerprint() -> str:
-        hinge = derived.pivot[:], derived.tilt[:]
-        return digest(animation.fingerprint(drivers), hinge, obj.constraints.keys())
-
-    if derived.pivot_drivers == fingerprint():
-        return
-    for constraint in old:
-        _remove(obj, constraint)
-    for source in drivers:
-        axis = source.array_index
-        ways = np.eye(3)[axis], -rotations.euler(derived.tilt)[axis]
-        for mix, title, way in zip(("BEFORE_FULL", "AFTER_FULL"), ("", " Back"), ways, strict=True):
-            name = f"{pose.PIVOT_CONSTRAINT} {'XYZ'[axis]}{title}"
-            constraint = _add(obj, name, mix, "location", np.outer((-_REACH, _REACH), way))
-            _drive(obj, constraint, source, derived.pivot[axis])
-    derived.pivot_drivers = fingerprint()
+    derived, axis = node_of(obj).derived, source.array_index
+    ways = np.eye(3)[axis], -rotations.euler(derived.tilt)[axis]
+    for mix, title, way in zip(("BEFORE_FULL", "AFTER_FULL"), ("", " Back"), ways, strict=True):
+        name = f"{pose.PIVOT_CONSTRAINT} {'XYZ'[axis]}{title}"
+        constraint = _add(obj, name, mix, "location", np.outer((-_REACH, _REACH), way))
+        constraint.eval_time = 0.5  # At rest, for as long as the driver cannot run.
+        copy = keys.copy_driver(source, obj, constraint.path_from_id("eval_time"), 0)
+        envelope = cast(FModifierEnvelope, copy.modifiers.new("ENVELOPE"))
+        envelope.control_points.add(0)
+        for end, value in (("min", 0), ("max", 1)):  # Setting them plainly can crash Blender.
+            envelope.control_points.foreach_set(end, [value])
+        envelope.reference_value = derived.pivot[axis]
+        envelope.default_min, envelope.default_max = -_REACH, _REACH
 
 
-def _drive(obj: Object, constraint: Constraint, source: FCurve, rest: float) -> None:
-    """With a copy of the driver, and an envelope that takes the pivot's reach to 0…1."""
-    copy = obj.animation_data.drivers.from_existing(src_driver=source)
-    copy.data_path, copy.array_index = constraint.path_from_id("eval_time"), 0
-    envelope: Any = copy.modifiers.new("ENVELOPE")
-    envelope.control_points.add(0)
-    for name, value in (("min", 0), ("max", 1)):  # Setting them plainly can crash Blender.
-        envelope.control_points.foreach_set(name, [value])
-    envelope.reference_value, envelope.default_min, envelope.default_max = rest, -_REACH, _REACH
-
-
-def _add(obj: Object, name: str, mix: str, path: str, poses: Array | list[Any]) -> Constraint:
+def _add(obj: Object, name: str, mix: str, path: str, poses: Values) -> ActionConstraint:
     """Its evaluation time goes from the first of the poses to the last."""
-    constraint: Any = obj.constraints.new("ACTION")
-    constraint.name, constraint.mix_mode = name, mix
+    constraint = cast(ActionConstraint, obj.constraints.new("ACTION"))
+    constraint.name, constraint.mix_mode = name, mix  # type: ignore[assignment]
     constraint.use_eval_time, constraint.show_expanded = True, False
     constraint.frame_start, constraint.frame_end = 0, len(poses) - 1
-    compat.assign_action(constraint, compat.new_action(f".{name}", "OBJECT"))
-    holder = compat.curve_holder(constraint.action, compat.slot_of(constraint))
-    keys.write_track(holder, keys.Track(path, np.arange(len(poses)), floats(poses)))
+    action = compat.new_action(f".{name}", "OBJECT")
+    compat.assign_action(constraint, action)
+    samples = Samples(np.arange(len(poses)), floats(poses), np.zeros(len(poses), bool))
+    keys.write_samples(compat.curve_holders(action)[0], keys.channels(path, len(poses[0])), samples)
     if mix.startswith("BEFORE"):
         obj.constraints.move(len(obj.constraints) - 1, 0)
     return constraint
-
-
-def _remove(obj: Object, constraint: Any) -> None:
-    action = constraint.action
-    constraint.driver_remove("eval_time")
-    obj.constraints.remove(constraint)
-    if action and not action.users:
-        bpy.data.actions.remove(action)

@@ -1,14 +1,15 @@
 """What every operator has in common."""
 
-from collections.abc import Iterable
-from typing import Any
+from typing import Literal
 
-from bpy.types import Object, Operator
+from bpy.types import Context, Operator
 
 from ... import api
+from ...properties.node import is_node, why_locked
+from ...read.generated import active_primitive
 from ...sync import refresh
-from ...commands.checks import why_locked
-from ...properties.node import is_node, node_of
+
+Result = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
 
 
 class Command(Operator):
@@ -16,67 +17,54 @@ class Command(Operator):
 
     bl_options = {"REGISTER", "UNDO"}
 
+    def __init_subclass__(cls) -> None:
+        """SCENE_NODE_OT_add_node is `bpy.ops.scene_node.add_node`."""
+        cls.bl_idname = cls.__name__.replace("_OT_", ".").lower()
+
     @classmethod
-    def unavailable(cls, context: Any) -> str:
+    def unavailable(cls, context: Context) -> str:
         """Why the operator is greyed out, or ""."""
         return "" if context.mode == "OBJECT" else "Works in Object Mode"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         if reason := cls.unavailable(context):
             cls.poll_message_set(reason)
         return not reason
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         raise NotImplementedError
 
-    def execute(self, context: Any) -> set[Any]:
+    def execute(self, context: Context) -> Result:
         try:
             self.run(context)
         except api.SceneNodeError as error:
             return self.refuse(error)
-        refresh.flush()  # Before Blender takes the undo step.
+        refresh.finish_command()
         return {"FINISHED"}
 
-    def refuse(self, error: api.SceneNodeError) -> set[Any]:
+    def refuse(self, error: api.SceneNodeError) -> Result:
         self.report({"ERROR"}, str(error))
         return {"CANCELLED"}
 
 
 class SelectionCommand(Command):
     @classmethod
-    def unavailable(cls, context: Any) -> str:
+    def unavailable(cls, context: Context) -> str:
         has_nodes = any(map(is_node, context.selected_objects))
         return super().unavailable(context) if has_nodes else "No node is selected"
 
 
 class NodeCommand(Command):
     @classmethod
-    def unavailable(cls, context: Any) -> str:
-        if not is_node(context.object):
+    def unavailable(cls, context: Context) -> str:
+        if not (context.object and is_node(context.object)):
             return "The active object is not a node"
         return why_locked(context.object) or super().unavailable(context)
 
 
 class PrimitiveCommand(NodeCommand):
     @classmethod
-    def unavailable(cls, context: Any) -> str:
+    def unavailable(cls, context: Context) -> str:
         reason = super().unavailable(context)
-        return reason or (
-            "" if node_of(context.object).primitives else "The node has no primitives"
-        )
-
-
-def selected_nodes(context: Any) -> list[Object]:
-    return [obj for obj in context.selected_objects if is_node(obj)]
-
-
-def select_only(context: Any, objects: Iterable[Object]) -> None:
-    for obj in context.selected_objects:
-        obj.select_set(False)
-    context.view_layer.update()
-    present = set(context.view_layer.objects)
-    for obj in objects:
-        if obj in present:
-            obj.select_set(True)
-            context.view_layer.objects.active = obj
+        return reason or ("" if active_primitive(context.object) else "No primitive is in use")

@@ -1,38 +1,31 @@
 """One-click pivots: presets, their pie menu, and keying."""
 
 from itertools import product
-from typing import Any
 
 from bpy.props import BoolProperty, IntVectorProperty
-from bpy.types import Menu, Object
+from bpy.types import Context, Menu, Object, UILayout
 
 from ... import api
 from ...commands.pivots import require_keyable
 from ...properties.node import node_of
 from ...properties.settings import settings_of
-from .base import SelectionCommand, selected_nodes
+from ..context import selected_nodes
+from ..widgets import Icon, button
+from .base import SelectionCommand
 
 
-def auto_key_pivot(context: Any, nodes: list[Object]) -> None:
+def auto_key_pivot(context: Context, nodes: list[Object]) -> None:
     """Only a pivot that has keys gets more, so that setting up a rig never animates it."""
-    if context.scene.tool_settings.use_keyframe_insert_auto:
+    is_auto_keying = context.scene.tool_settings.use_keyframe_insert_auto
+    if is_auto_keying and settings_of(context.scene).pivot_of == "NODE":
         for obj in nodes:
-            if (
-                settings_of(context.scene).pivot_of == "NODE"
-                and node_of(obj).derived.pivot_is_keyed
-            ):
+            if node_of(obj).derived.pivot_is_keyed:
                 api.key_pivot(obj)
-
-
-def side_name(side: Any) -> str:
-    words = (("Left", "", "Right"), ("Front", "", "Back"), ("Bottom", "", "Top"))
-    return " ".join(filter(None, (words[axis][side[axis] + 1] for axis in (2, 1, 0)))) or "Centre"
 
 
 class SCENE_NODE_OT_snap_pivot(SelectionCommand):
     """Move the pivot of each selected node, while nothing else moves"""
 
-    bl_idname = "scene_node.snap_pivot"
     bl_label = "Snap Pivot"
 
     side: IntVectorProperty(
@@ -47,7 +40,7 @@ class SCENE_NODE_OT_snap_pivot(SelectionCommand):
         name="3D Cursor", description="Go to the 3D cursor instead", options={"SKIP_SAVE"}
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         settings, nodes = settings_of(context.scene), selected_nodes(context)
         api.snap_pivots(
             nodes,
@@ -62,7 +55,6 @@ class SCENE_NODE_OT_snap_pivot(SelectionCommand):
 class SCENE_NODE_OT_key_pivot(SelectionCommand):
     """Key the pivot of each selected node where it is now. The node does not jump"""
 
-    bl_idname = "scene_node.key_pivot"
     bl_label = "Key Pivot"
 
     slide: BoolProperty(
@@ -71,7 +63,7 @@ class SCENE_NODE_OT_key_pivot(SelectionCommand):
         options={"SKIP_SAVE"},
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         nodes = selected_nodes(context)
         for obj in nodes:
             require_keyable(obj)
@@ -79,18 +71,20 @@ class SCENE_NODE_OT_key_pivot(SelectionCommand):
             api.key_pivot(obj, slide=self.slide)
 
 
-def preset(layout: Any, side: tuple[int, ...], icon: str = "NONE") -> None:
-    layout.operator("scene_node.snap_pivot", text=side_name(side), icon=icon).side = side
+def preset(layout: UILayout, side: tuple[int, ...], icon: Icon = "NONE") -> None:
+    words = (("Left", "", "Right"), ("Front", "", "Back"), ("Bottom", "", "Top"))
+    name = " ".join(words[axis][side[axis] + 1] for axis in (2, 1, 0) if side[axis])
+    button(layout, "scene_node.snap_pivot", name or "Centre", icon, side=side)
 
 
-def cursor_preset(layout: Any) -> None:
-    layout.operator("scene_node.snap_pivot", text="3D Cursor", icon="CURSOR").to_cursor = True
+def cursor_preset(layout: UILayout) -> None:
+    button(layout, "scene_node.snap_pivot", "3D Cursor", "CURSOR", to_cursor=True)
 
 
 class SCENE_NODE_MT_pivot_box(Menu):
     bl_label = "Bounding Box"
 
-    def draw(self, _context: Any) -> None:
+    def draw(self, _context: Context) -> None:
         row = self.layout.row()
         for title, count in (("Sides", 1), ("Edges", 2), ("Corners", 3)):
             column = row.column()
@@ -103,21 +97,19 @@ class SCENE_NODE_MT_pivot_box(Menu):
 class SCENE_NODE_MT_pivot_pie(Menu):
     bl_label = "Pivot"
 
-    def draw(self, _context: Any) -> None:
-        pie: Any = self.layout.menu_pie()
+    def draw(self, _context: Context) -> None:
+        pie = self.layout.menu_pie()
         preset(pie, (0, 0, 0), "PIVOT_BOUNDBOX")
         cursor_preset(pie)
         preset(pie, (0, 0, -1), "ALIGN_BOTTOM")
         preset(pie, (0, 0, 1), "ALIGN_TOP")
-        pie.operator(
-            "wm.call_menu", text="Bounding Box...", icon="CUBE"
-        ).name = "SCENE_NODE_MT_pivot_box"
+        button(pie, "wm.call_menu", "Bounding Box...", "CUBE", name="SCENE_NODE_MT_pivot_box")
         pie.operator("scene_node.key_pivot", icon="KEY_HLT")
         pie.operator("scene_node.align_hinge", icon="ORIENTATION_NORMAL")
         pie.operator("scene_node.make_hinge", icon="CON_ROTLIMIT")
 
 
-def draw_pivot_settings(layout: Any, context: Any) -> None:
+def draw_pivot_settings(layout: UILayout, context: Context) -> None:
     settings = settings_of(context.scene)
     layout.row().prop(settings, "pivot_of", expand=True)
     layout.prop(settings, "keep_motion")

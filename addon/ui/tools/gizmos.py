@@ -1,17 +1,16 @@
 """Handles that start our drag operators."""
 
-from typing import Any
-
 from bpy.types import GizmoGroup
 
-from ...core import matrices
-from ...core import rotations
-from ...core.arrays import Values
-from ...core.arrays import perpendicular
-from ...viewport.lines import AXIS_COLORS
+from ...core import matrices, rotations
+from ...core.arrays import Values, perpendicular
 from ...read import pose
+from ...viewport.lines import AXIS_COLORS
+from ..context import ToolContext
+from ..operators.base import Command
+from ..widgets import assign
 
-_KINDS: dict[str, tuple[str, dict[str, Any]]] = {
+_KINDS: dict[str, tuple[str, dict[str, object]]] = {
     "ARROW": ("GIZMO_GT_arrow_3d", {"length": 1.25, "draw_options": {"STEM"}, "line_width": 2}),
     "BOX": ("GIZMO_GT_arrow_3d", {"length": 0.55, "draw_style": "BOX", "draw_options": set()}),
     "DIAL": ("GIZMO_GT_dial_3d", {"scale_basis": 0.9, "line_width": 2.5}),
@@ -27,28 +26,25 @@ class Handles(GizmoGroup):
     bl_region_type = "WINDOW"
     bl_options = {"3D"}
     tool = ""
-    command: Any = None  # The handles show only while this is available.
+    command = Command  # What the handles run. They show only while it is available.
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: ToolContext) -> bool:
         active = context.workspace.tools.from_space_view3d_mode(context.mode)
         if not active or active.idname != cls.tool:
             context.window_manager.gizmo_group_type_unlink_delayed(cls.bl_idname)
             return False
         return not cls.command.unavailable(context) and context.object.select_get()
 
-    def add(self, kind: str, axis: int | None, operator: str, /, **properties: Any) -> None:
+    def add(self, kind: str, axis: int | None, /, **properties: object) -> None:
         idname, settings = _KINDS[kind]
-        gizmo: Any = self.gizmos.new(idname)
-        for name, value in settings.items():
-            setattr(gizmo, name, value)
-        gizmo.color = (1, 1, 1) if axis is None else AXIS_COLORS[axis, :3]
+        gizmo = self.gizmos.new(idname)
+        assign(gizmo, settings)
+        gizmo.color = (1, 1, 1) if axis is None else tuple(AXIS_COLORS[axis, :3])
         gizmo.color_highlight = (1, 1, 0.6)
         gizmo.alpha, gizmo.alpha_highlight = 0.9, 1
         gizmo.use_draw_modal = True
-        target = gizmo.target_set_operator(operator)
-        for name, value in properties.items():
-            setattr(target, name, value)
+        assign(gizmo.target_set_operator(self.command.bl_idname), properties)
 
     def place(self, origin: Values, axes: list[Values]) -> None:
         """Points the handles, in the order that they were added."""

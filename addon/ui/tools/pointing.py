@@ -1,26 +1,21 @@
 """What the mouse is pointing at in a 3D viewport."""
 
-from typing import Any, NamedTuple
+from collections.abc import Hashable
+from typing import NamedTuple
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Event, Object
 from bpy_extras import view3d_utils
 from mathutils import Vector
 
-from ..core import matrices
-from ..core.arrays import Array
-from ..core.arrays import Values
-from ..core.arrays import floats
-from ..core.arrays import length
-from ..core.arrays import unit
-from ..core.snapping import Feature
-from ..core.snapping import Terrain
-from ..viewport import lines
-from ..read import meshes
-from ..read import parts
-from ..properties.edits import journal
-from ..read.lookup import column
-from ..properties.node import is_node
+from ...core import matrices
+from ...core.arrays import Array, Values, floats, length, unit
+from ...core.snapping import Feature, SnapMesh
+from ...read import generated, meshes
+from ...read.cache import cache
+from ...read.lookup import column
+from ...viewport import lines
+from ..context import ViewContext
 
 _AROUND = 0.7 * floats([(0, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)])  # Parts of the reach.
 _MOST_SKIPPED = 32
@@ -38,34 +33,32 @@ def reach() -> float:
     return 14 * lines.ui_scale()
 
 
-def mouse_of(event: Any) -> Array:
+def mouse_of(event: Event) -> Array:
     return floats((event.mouse_region_x, event.mouse_region_y))
 
 
-def ray(context: Any, mouse: Values) -> tuple[Vector, Vector]:
-    arguments = (context.region, context.region.data, tuple(mouse))
+def ray(context: ViewContext, mouse: Values) -> tuple[Vector, Vector]:
+    arguments = (context.region, context.region_data, tuple(mouse))
     origin = view3d_utils.region_2d_to_origin_3d(*arguments, clamp=context.space_data.clip_end)
     return origin, view3d_utils.region_2d_to_vector_3d(*arguments)
 
 
-def to_screen(context: Any, points: Values) -> Array:
+def to_screen(context: ViewContext, points: Values) -> Array:
     """Pixels of the region."""
     points = floats(points)
-    matrix = floats(context.region.data.perspective_matrix)
+    matrix = floats(context.region_data.perspective_matrix)
     clip = points @ matrix[:, :3].T + matrix[:, 3]
     size = (context.region.width, context.region.height)
     return (clip[..., :2] / np.maximum(clip[..., 3:], 1e-9) + 1) / 2 * size
 
 
-def cast(context: Any, mouse: Values) -> Hit | None:
+def cast(context: ViewContext, mouse: Values) -> Hit | None:
     """The nearest surface that this viewport shows."""
     origin, direction = ray(context, mouse)
-    depsgraph = context.evaluated_depsgraph_get()
+    scene, depsgraph = context.scene, context.evaluated_depsgraph_get()
     for _ in range(_MOST_SKIPPED):
-        found, point, _normal, face, obj, matrix = context.scene.ray_cast(
-            depsgraph, origin, direction
-        )
-        if not found:
+        _found, point, _normal, face, obj, matrix = scene.ray_cast(depsgraph, origin, direction)
+        if obj is None:
             break
         if not context.space_data.local_view or obj.visible_get(viewport=context.space_data):
             return Hit(obj.original, point, face, floats(matrix))
@@ -75,12 +68,18 @@ def cast(context: Any, mouse: Values) -> Hit | None:
 
 def primitive_at(obj: Object, face: int) -> int | None:
     """The real mesh has the primitives' faces in order."""
-    shown = parts.read_parts(obj)[0] if is_node(obj) else []
-    if not shown:
-        return None
+    if generated.is_mesh_node(obj):
+        return 0
+    shown = generated.shown_parts(obj)
     counts = [len(p.mesh.polygons) if p.mesh else len(p.geometry.face_sizes) for p in shown]
     place = int(np.searchsorted(np.cumsum(counts), face, side="right"))
     return shown[place].index if place < len(shown) and not obj.modifiers else None
+
+
+def primitive_under(context: ViewContext, event: Event) -> tuple[Object, int] | None:
+    hit = cast(context, mouse_of(event))
+    index = primitive_at(hit.obj, hit.face) if hit else None
+    return (hit.obj, index) if hit and index is not None else None
 
 
 class Snap(NamedTuple):
@@ -93,11 +92,11 @@ class Snapper:
     """Finds the feature that is nearest to the mouse on screen."""
 
     def __init__(self) -> None:
-        self._terrains: dict[Any, Terrain] = {}
+        self._snap_meshes: dict[Hashable, SnapMesh] = {}
         self._rim: Snap | None = None  # Kept, since a hole's centre has nothing to point at.
 
     def find(
-        self, context: Any, mouse: Array, *, rims: bool = True, axes: bool = False
+        self, context: ViewContext, mouse: Array, *, rims: bool = True, axes: bool = False
     ) -> Snap | None:
         """With `axes`, only what gives a direction: a rim, a real edge or else the face."""
         found = [self._rim] if rims and self._rim else []
@@ -114,44 +113,40 @@ class Snapper:
         return best
 
     def _features(
-        self, context: Any, hit: Hit, mouse: Array, *, rims: bool, axes: bool
+        self, context: ViewContext, hit: Hit, mouse: Array, *, rims: bool, axes: bool
     ) -> list[Feature]:
-        terrain = self._terrain(context, hit.obj)
-        if hit.face >= len(terrain.face_starts):  # An instance that a modifier made.
+        snap_mesh = self._snap_mesh(context, hit.obj)
+        if hit.face >= len(snap_mesh.face_starts):  # An instance that a modifier made.
             return []
-        features = terrain.features(hit.face)
-        edges = terrain.corner_edges[terrain.corners(hit.face)]
-        gaps = _gaps(
-            to_screen(
-                context, matrices.points(hit.matrix, terrain.positions[terrain.edges[edges]])
-            ),
-            mouse,
-        )
+        features = snap_mesh.features(hit.face)
+        edges = snap_mesh.corner_edges[snap_mesh.corners(hit.face)]
+        ends = matrices.points(hit.matrix, snap_mesh.positions[snap_mesh.edges[edges]])
+        gaps = _distance_to_edges(context, ends, mouse)
         near = [row for row in np.argsort(gaps)[:3] if gaps[row] < reach()]
         if axes:
-            real = [row for row in near if not terrain.is_flat(edges[row])]
+            real = [row for row in near if not snap_mesh.is_flat(edges[row])]
             features = [features[0], *(features[1 + len(edges) + row] for row in real)]
         if rims:
-            features += filter(None, (terrain.rim(edges[row]) for row in near))
+            features += filter(None, (snap_mesh.rim(edges[row]) for row in near))
         return [_in_world(feature, hit.matrix) for feature in features]
 
-    def _terrain(self, context: Any, obj: Object) -> Terrain:
-        key = (obj.session_uid, journal.state, context.scene.frame_current)
-        if key not in self._terrains:
-            self._terrains = dict(list(self._terrains.items())[-3:])
+    def _snap_mesh(self, context: ViewContext, obj: Object) -> SnapMesh:
+        key = (obj.session_uid, cache.state, context.scene.frame_current)
+        if key not in self._snap_meshes:
+            self._snap_meshes = dict(list(self._snap_meshes.items())[-3:])
             mesh = meshes.mesh_of(obj.evaluated_get(context.evaluated_depsgraph_get()))
-            self._terrains[key] = Terrain(
+            self._snap_meshes[key] = SnapMesh(
                 floats(meshes.positions(mesh)),
-                meshes.attribute(mesh, ".edge_verts"),
+                meshes.required(mesh, ".edge_verts"),
                 meshes.corner_vertices(mesh),
-                meshes.attribute(mesh, ".corner_edge"),
+                meshes.required(mesh, ".corner_edge"),
                 column(mesh.polygons, "loop_start", dtype=np.intc),
                 column(mesh.polygon_normals, "vector", 3),
             )
-        return self._terrains[key]
+        return self._snap_meshes[key]
 
 
-def draw_snap(context: Any, feature: Feature, *, with_axis: bool = False) -> None:
+def draw_snap(context: ViewContext, feature: Feature, *, with_axis: bool = False) -> None:
     """In region pixels: a square for a vertex, a diamond for an edge or face, a ring for a rim."""
     scale = lines.ui_scale()
     centre = np.append(to_screen(context, feature.point), 0)
@@ -167,29 +162,26 @@ def draw_snap(context: Any, feature: Feature, *, with_axis: bool = False) -> Non
 def _in_world(feature: Feature, matrix: Array) -> Feature:
     kind, point, axis, edge = feature
     if axis is not None:
+        is_edge = kind == "EDGE"
         axis = (
-            unit(matrices.directions(matrix, axis))
-            if kind == "EDGE"
-            else matrices.normals(matrix, axis)
+            unit(matrices.directions(matrix, axis)) if is_edge else matrices.normals(matrix, axis)
         )
     edge = None if edge is None else matrices.points(matrix, edge)
     return Feature(kind, matrices.points(matrix, point), axis, edge)
 
 
-def _gaps(segments: Array, mouse: Array) -> Array:
+def _distance_to_edges(context: ViewContext, ends: Array, mouse: Array) -> Array:
+    segments = to_screen(context, ends)
     start, along = segments[..., 0, :], segments[..., 1, :] - segments[..., 0, :]
     fraction = np.sum((mouse - start) * along, -1) / np.maximum(np.sum(along * along, -1), 1e-9)
     return length(start + along * np.clip(fraction, 0, 1)[..., None] - mouse)
 
 
-def _distance(context: Any, feature: Feature, mouse: Array, axes: bool) -> float:
+def _distance(context: ViewContext, feature: Feature, mouse: Array, axes: bool) -> float:
     to_point = float(length(to_screen(context, feature.point) - mouse))
+    if feature.edge is None:
+        return reach() if axes else to_point
+    to_edge = float(_distance_to_edges(context, feature.edge, mouse))
     if feature.kind == "RIM":  # It wins over its own vertices and edges.
-        return min(to_point, float(_gaps(to_screen(context, feature.edge), mouse))) - 0.2 * reach()
-    if axes:
-        return (
-            reach()
-            if feature.edge is None
-            else float(_gaps(to_screen(context, feature.edge), mouse))
-        )
-    return to_point
+        return min(to_point, to_edge) - 0.2 * reach()
+    return to_edge if axes else to_point

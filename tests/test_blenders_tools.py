@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 import pytest
 from support import (
+    BLUE,
     RED,
     centre,
     close,
@@ -17,6 +18,7 @@ from support import (
     plain_cube,
     plain_object,
     reopen,
+    run_without_add_on,
     same_points,
     select,
     shape_node,
@@ -36,6 +38,7 @@ def node():
 
 
 def shapes(node):
+    assert not api.is_mesh_node(node)
     return [primitive.shape for primitive in node.scene_node.primitives]
 
 
@@ -97,12 +100,12 @@ def motion_kept(node):
     ],
     ids=["apply", "origin", "deltas"],
 )
-def test_transform_operators_keep_keyed_primitives(node, operate, name):
+def test_transform_operators_keep_the_motion_of_keyed_primitives(node, operate, name):
     key(node.scene_node.primitives[0], name, KEYS[name])
     node.rotation_euler.x = 0.4
     with motion_kept(node):
         operate()
-    assert shapes(node) == ["CUBE", "SPHERE"]
+    assert (len(node.scene_node.primitives), len(curves(node))) == (2, 3)
 
 
 @pytest.mark.parametrize("scale", [(2, 2, 2), (1, 2, 3), (1, -1, 1)])
@@ -113,7 +116,7 @@ def test_applying_a_scale_keeps_the_keys_as_they_were_made(scale):
     select(node)
     with motion_kept(node):
         bpy.ops.object.transform_apply()
-    assert (shapes(node), node.scale[:]) == (["CUBE"], (1, 1, 1))
+    assert (api.is_mesh_node(node), node.scale[:]) == (True, (1, 1, 1))
     assert [len(curve.keyframe_points) for curve in curves(node)] == [2] * 6
 
 
@@ -135,16 +138,19 @@ def test_motion_that_no_keys_can_hold_is_kept_as_a_mesh(how):
     select(node)
     with motion_kept(node):
         bpy.ops.object.transform_apply()
-    assert shapes(node) == ["MESH"]
+    assert api.is_mesh_node(node)
 
 
-def test_shade_flat_reaches_only_the_selected_sharer(node):
+def test_shade_flat_reaches_every_user_of_the_mesh(node):
     twin = node.copy()
     bpy.context.scene.collection.objects.link(twin)
     select(node)
     bpy.ops.object.shade_flat()
-    assert [each.scene_node.primitives[1].smooth for each in (node, twin)] == [False, True]
-    assert [evaluated(each).data.polygons[-1].use_smooth for each in (node, twin)] == [False, True]
+    for each in (node, twin):
+        assert not evaluated(each).data.polygons[-1].use_smooth
+        rebuild(each)
+        assert not evaluated(each).data.polygons[-1].use_smooth
+        assert shapes(each) == ["CUBE", "SPHERE"]
 
 
 @pytest.mark.parametrize("shape", ["CUBE", "CYLINDER", "CONE"])
@@ -187,8 +193,17 @@ def test_assigning_or_editing_a_material_is_kept(node):
     assert node.data.materials[:] == [steel, white]
 
 
+def test_a_script_gives_a_node_its_material_by_appending_it():
+    node, steel = shape_node(), bpy.data.materials.new("Steel")
+    bpy.context.view_layer.update()
+    node.data.materials.append(steel)
+    rebuild(node)
+    assert (shapes(node), node.data.materials[:]) == (["CUBE"], [steel])
+
+
 @pytest.mark.parametrize("write", ["join", "script", "uv", "weights", "modifier", "edit mode"])
-def test_any_other_write_becomes_the_single_mesh_primitive(node, write):
+def test_any_other_write_makes_a_mesh_node_and_one_button_goes_back(node, write):
+    mesh, generated = node.data, vertices(node)
     if write == "join":
         select(plain_cube(location=(9, 0, 0)), node)
         bpy.ops.object.join()
@@ -206,45 +221,53 @@ def test_any_other_write_becomes_the_single_mesh_primitive(node, write):
         bpy.ops.object.mode_set(mode="OBJECT")
     before, uv = vertices(node), node.data.uv_layers[0].uv[0].vector[:]
     rebuild(node)
-    assert (shapes(node), node.data.uv_layers[0].uv[0].vector[:]) == (["MESH"], uv)
+    assert api.is_mesh_node(node)
+    assert (node.data, mesh.uv_layers[0].uv[0].vector[:]) == (mesh, uv)
     close(vertices(node), before, 1e-4)
     close(node.data.materials[0].diffuse_color, RED)
     assert write != "weights" or node.vertex_groups["Soft"].weight(2) == 0.5
-
-
-def test_edits_are_noticed_in_a_file_from_another_blender(node, tmp_path):
-    bpy.context.view_layer.update()
-    node.data.scene_node.blender = node.data.scene_node.details = "other"
-    stamp = node.data.materials[0].scene_node_tint
-    stamp.blender = stamp.contents = "other"
-    bpy.data.libraries.write(str(tmp_path / "old.blend"), {bpy.context.scene})
-    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "old.blend"))
-    node = bpy.data.objects["Node"]
+    bpy.ops.scene_node.use_primitives()
     assert shapes(node) == ["CUBE", "SPHERE"]
-    node.data.uv_layers[0].uv[0].vector = (5, 5)
-    node.data.materials[0].roughness = 0.125
+    close(vertices(node), generated, 1e-4)
+    assert (len(mesh.vertices), mesh.use_fake_user) == (len(before), True)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "uv_layers[0].uv[0].vector[0]",
+        "edges[0].use_seam",
+        'materials[0].node_tree.nodes["Principled BSDF"].inputs[2].default_value',
+    ],
+)
+def test_an_edit_made_without_the_add_on_is_kept_by_another_blender(node, setting, tmp_path):
+    path = str(tmp_path / "edited.blend")
     bpy.context.view_layer.update()
+    node.data.materials[0].scene_node_tint.blender = "other"
+    bpy.ops.wm.save_as_mainfile(filepath=path)
+    script = f"import bpy; bpy.data.objects['Node'].data.{setting} = 1; bpy.ops.wm.save_mainfile()"
+    run_without_add_on(path, script)
+    bpy.ops.wm.open_mainfile(filepath=path)
+    node = bpy.data.objects["Node"]
+    node.scene_node.primitives[0].color = BLUE
     rebuild(node)
-    assert node.data.uv_layers[0].uv[0].vector[:] == (5, 5)
-    assert not node.data.materials[0].is_property_set("scene_node_tint")
+    assert node.data.path_resolve(setting) == 1
 
 
 @pytest.mark.parametrize("saved_midway", [False, True])
-def test_editing_a_primitive_leaves_the_others_alone(node, saved_midway, tmp_path):
+def test_editing_one_of_several_primitives_leaves_the_others_alone(node, saved_midway, tmp_path):
     before = vertices(node)
-    stand_in = api.start_editing(node, 0)
-    assert (stand_in.mode, stand_in.data) == ("EDIT", node.scene_node.primitives[0].mesh)
+    edited = api.start_editing(node, 0)
+    assert (edited.mode, edited.parent) == ("EDIT", node)
     bpy.ops.mesh.select_all(action="SELECT")
     bpy.ops.transform.translate(value=(0, 0, 5))
     if saved_midway:
         reopen(tmp_path / "scene.blend")
     bpy.ops.object.mode_set(mode="OBJECT")
-    bpy.context.view_layer.update()
-    node = bpy.context.object
-    assert (bpy.data.objects[:], shapes(node)) == ([node], ["MESH", "SPHERE"])
-    close(
-        vertices(node), before + np.where(np.arange(len(before))[:, None] < 8, (0, 0, 5), 0), 1e-4
-    )
+    edited = bpy.context.object
+    close(vertices(edited), before[:8] + (0, 0, 5), 1e-4)
+    close(vertices(edited.parent), before[8:], 1e-4)
+    assert shapes(edited.parent) == ["SPHERE"]
 
 
 def test_a_node_is_a_rigid_body():
