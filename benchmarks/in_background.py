@@ -177,7 +177,7 @@ def large_inputs(_folder: Path) -> None:
         row(f"Roll for {frames:,} frames", milliseconds(bpy.context.view_layer.update))
     for size in (20, 200):
         scenes.start()
-        nodes = scenes.build("ours", size, 3, shared=False)
+        nodes = scenes.build("ours", size, 3)
         row(
             f"Key {size} pivots",
             milliseconds(partial(_key_pivots, nodes)),
@@ -199,7 +199,7 @@ def many_nodes(_folder: Path) -> None:
     for name, work in works.items():
         for size in (60, 600):
             scenes.start()
-            nodes = scenes.build("ours", size, 3, keyed=False, shared=False)
+            nodes = scenes.build("ours", size, 3, keyed=False, shared="pivots" in name)
             row(f"{name} {size} nodes", milliseconds(partial(work, nodes)))
     for size in (800, 8000):
         scenes.start()

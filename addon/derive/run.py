@@ -1,5 +1,6 @@
 """What the stages of one run of the pipeline share."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
@@ -8,6 +9,7 @@ import bpy
 from bpy.types import ID, Action, Mesh, Object
 
 from ..read.children import Children
+from ..read.generated import has_generated_mesh
 from .late_writes import LateWrites
 
 
@@ -37,11 +39,16 @@ class Run:
     baked: set[object] = field(default_factory=set)  # Sets of curves that are up to date.
     unused: set[ID] = field(default_factory=set)  # To be removed at the end, if they still are.
 
-    def sharers(self, obj: Object) -> list[Object]:
-        """The other objects that have its mesh."""
+    def sharers(self, obj: Object) -> Iterator[Object]:
+        """The other objects that have its mesh. The last come first: they are the last to leave."""
         mesh = obj.data
         found = self.objects_with.get(mesh, []) if mesh and mesh.users > 1 else []
-        return [other for other in found if other.data == mesh and other != obj]
+        return (other for other in reversed(found) if other.data == mesh and other != obj)
+
+    @cached_property
+    def artists_meshes(self) -> set[ID | None]:
+        """Those that some object has as its own, even if we also fill them for a shape node."""
+        return {obj.data for obj in bpy.data.objects if not has_generated_mesh(obj)}
 
     @cached_property
     def objects_with(self) -> dict[ID | None, list[Object]]:

@@ -3,6 +3,8 @@
 It is here, and not with the properties, because it must read and make meshes and materials.
 """
 
+from itertools import chain
+
 import bpy
 from bpy.types import Material, Mesh, Object
 
@@ -37,10 +39,9 @@ def upgrade_node(obj: Object, run: Run) -> None:
     for material in filter(None, mesh.materials):
         upgrade_color_variant(material)
     is_artists = not _is_as_written(obj, mesh) or _plays_shape_keys(obj)
-    sharers = [obj, *run.sharers(obj)]
-    if not is_artists and all(_is_adopted(user, run) for user in sharers):
+    if not is_artists and all(_is_adopted(user, run) for user in chain([obj], run.sharers(obj))):
         is_artists = True  # It was stored twice: as a primitive, and as the copy that stays.
-        for user in sharers:
+        for user in (obj, *run.sharers(obj)):
             node_of(user).primitives.clear()
     elif mesh.users > 1:  # Equal nodes used to share a mesh without being asked to.
         obj.data = mesh = mesh.copy()

@@ -22,13 +22,14 @@ def followers(obj: Object, wanted: Ingredients, run: Run) -> list[Object] | None
     """The nodes that change along with this one, or None if it needs a copy of the mesh."""
     if mesh_of(obj).library:
         return None
-    others = list(filter(generated.has_generated_mesh, run.sharers(obj)))
-    for other in others:
+    others = []
+    for other in filter(generated.has_generated_mesh, run.sharers(obj)):
         is_like = run.is_in_undo_step and _is_like(other, obj)
         if why_locked(other) or not (
             is_like or plan.plan(other, read_parts(other)[0])[0] == wanted
         ):
             return None
+        others.append(other)
     return others
 
 

@@ -83,7 +83,7 @@ def _move(obj: Object, pivot: tuple[float, ...], tilt: tuple[float, ...], run: R
         shift_children(obj, shift, run.children)
         if is_mesh_node:
             placing.transform_own_mesh(obj, shift, run)
-        elif not all(map(generated.has_generated_mesh, run.sharers(obj))):
+        elif obj.data and obj.data.users > 1 and obj.data in run.artists_meshes:
             obj.data = mesh_of(obj).copy()  # A plain object has it too, and must not move.
 
 
