@@ -57,11 +57,6 @@ class Part(NamedTuple):
         return meshes.contents(self.mesh) if self.mesh else (self.shape, self.parameters)
 
     @property
-    def placed_geometry(self) -> tuple[object, ...]:
-        """Everything that the positions of its vertices depend on."""
-        return self.geometry_key, *self.placement
-
-    @property
     def placement(self) -> Placement:
         return self.order, self.location, self.rotation, self.scale, self.pivot
 
