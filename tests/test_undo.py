@@ -11,6 +11,8 @@ from support import (
     centre,
     close,
     curves,
+    drive,
+    evaluated,
     go_to,
     key,
     plain_object,
@@ -19,6 +21,8 @@ from support import (
 )
 
 from bl_ext.user_default.scene_node import api
+
+HEIGHTS = {1: (1, 1, 1), 5: (1, 1, 3)}
 
 
 def node():
@@ -30,7 +34,7 @@ def top():
 
 
 def key_height():
-    key(node().scene_node.primitives[0], "scale", {1: (1, 1, 1), 5: (1, 1, 3)})
+    key(node().scene_node.primitives[0], "scale", HEIGHTS)
 
 
 def after_each(steps, measure):
@@ -54,9 +58,7 @@ def test_undoing_edits_of_a_primitives_keys():
     close(after_each("undo undo redo undo", top), (7, 3, 7, 3))
 
 
-@pytest.mark.parametrize(
-    ("field", "keys"), [("scale", {1: (1, 1, 1), 5: (1, 1, 3)}), ("color", {1: RED, 5: BLUE})]
-)
+@pytest.mark.parametrize(("field", "keys"), [("scale", HEIGHTS), ("color", {1: RED, 5: BLUE})])
 def test_undoing_a_first_key_leaves_no_data_block_behind(field, keys):
     def blocks():
         vertices(node())
@@ -98,3 +100,35 @@ def test_undo_history_jumps_past_derived_blocks():
     close((centre(node()), (0, 0, top())), ((1, 0, 0), (0, 0, 1)))
     bpy.ops.ed.undo_history(item=3)
     close((centre(node()), (0, 0, top())), ((1, 0, 0), (0, 0, 3)))
+
+
+@pytest.mark.parametrize("field", ["scale", "pivot", "color"])
+def test_undo_after_derived_blocks_have_come_back_at_other_addresses(field):
+    """Undo knows blocks by address, and it takes a few rounds for two of them to swap."""
+    owner = shape_node(rotation=(0, 0, 1)).scene_node
+    if field == "pivot":
+        drive(owner, "pivot", 0, "0.5")
+    else:
+        key(owner.primitives[0], field, {1: RED, 5: BLUE} if field == "color" else HEIGHTS)
+
+    def edit():
+        if field == "pivot":
+            node().animation_data.drivers[0].driver.expression = "0.25"
+        else:
+            curves(node())[2].keyframe_points[1].co.y = 0.5
+
+    def look():
+        return [*vertices(node()).ravel(), *evaluated(node().data.materials[0]).diffuse_color]
+
+    go_to(5)
+    expected = look()
+    for _ in range(40):
+        bpy.ops.ed.undo_push()
+        as_command(edit)
+        assert look() != pytest.approx(expected)
+        bpy.ops.ed.undo()
+        close(look(), expected, 1e-3)
+        as_command(lambda: None)
+        bpy.ops.ed.undo()
+        close(look(), expected, 1e-3)
+        assert not api.is_mesh_node(node())

@@ -7,6 +7,7 @@ from bpy.types import ID, Action, Material, Mesh, Object
 
 from ..properties.node import is_node, node_of
 from ..read import lookup
+from . import lost_actions
 from .animation import anchors, keys
 from .copying import fill_group
 from .late_writes import LateWrites
@@ -17,6 +18,7 @@ from .transform import constraints
 
 def take_back(late: LateWrites) -> Callable[[], None]:
     """Returns what to call after the undo."""
+    actions = lost_actions.note()
     for block in filter(lookup.exists, late.blocks):
         if isinstance(block, Material):
             surfaces.clear(block)
@@ -32,7 +34,12 @@ def take_back(late: LateWrites) -> Callable[[], None]:
         _relink(obj, copy, original)
     uids = [[block.session_uid for block in found] for found in reversed(copies)]
     late.clear()
-    return lambda: _give_copies_back(uids, late)
+
+    def after_undo() -> None:
+        lost_actions.restore(actions)
+        _give_copies_back(uids, late)
+
+    return after_undo
 
 
 def _give_copies_back(uids: list[list[int]], late: LateWrites) -> None:
