@@ -22,7 +22,7 @@ def render_examples() -> None:
         bpy.ops.wm.open_mainfile(filepath=str(path))
         render = bpy.context.scene.render
         render.resolution_percentage, render.image_settings.file_format = 35, "JPEG"
-        render.filepath = str(PICTURES / f"{path.stem}.jpg")
+        render.filepath, render.use_stamp_filename = str(PICTURES / f"{path.stem}.jpg"), False
         bpy.ops.render.render(write_still=True)
 
 
