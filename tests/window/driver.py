@@ -21,7 +21,9 @@ class Window:
 
     def __init__(self):
         self.mouse = (0, 0)
-        bpy.context.preferences.view.smooth_view = 0
+        view = bpy.context.preferences.view
+        # Nothing may depend on how long a redraw takes. A slow tap would count as holding a pie.
+        view.smooth_view, view.pie_animation_timeout, view.pie_tap_timeout = 0, 0, 1000
         bpy.context.preferences.system.viewport_aa = "OFF"
         overlay = self.space.overlay
         overlay.show_floor = overlay.show_ortho_grid = overlay.show_text = False
