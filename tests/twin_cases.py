@@ -56,11 +56,13 @@ def later():
 
 def first_face():
     data = _shown().data
-    for element in (*data.vertices, *data.edges, *data.polygons):
-        element.select = False
-    data.polygons[0].select = True
-    for index in data.polygons[0].vertices:
-        data.vertices[index].select = True
+    # Setting `select` itself crashes Blender 5.0 on a mesh that lacks these attributes.
+    corners = data.polygons[0].vertices[:]
+    wanted = (("vert", "POINT", corners), ("edge", "EDGE", ()), ("poly", "FACE", (0,)))
+    for element, domain, chosen in wanted:
+        name = f".select_{element}"
+        layer = data.attributes.get(name) or data.attributes.new(name, "BOOLEAN", domain)
+        layer.data.foreach_set("value", [index in chosen for index in range(len(layer.data))])
 
 
 def new_material():
