@@ -1,6 +1,5 @@
 """A node's rotation, scale and pivot through one clip of its animation."""
 
-from functools import partial
 from math import ceil, floor
 
 import bpy
@@ -48,9 +47,6 @@ class Channels:
         keys = animation.key_frames(self.curves)
         limits = [*keys, *self._scene_range()]
         return sampling.starting_frames(keys, min(limits), max(limits))
-
-    def follow(self, path: str, tolerance: float) -> sampling.Samples:
-        return sampling.follow(partial(self.at, path), self.frames(), tolerance)
 
     def first_key(self) -> Array:
         """An array of one frame. Without keys, any frame is as good as another."""
